@@ -1,0 +1,1 @@
+//! Random kernels and their hard inputs.

@@ -1,0 +1,1 @@
+//! What a kernel is: types, operations and the text form.

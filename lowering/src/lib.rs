@@ -1,0 +1,1 @@
+//! Kernels to code: target profiles, legalisation rules and emitters.

@@ -1,0 +1,1 @@
+//! A simulator that runs PTX text over columns of threads.

@@ -1,0 +1,61 @@
+//! Code and inputs to bits: CUDA, Vulkan and the PTX simulator. Knows nothing of right or wrong.
+
+use serde::{Deserialize, Serialize};
+use targets::{Code, PtxVersion, Sm, VulkanFeatures};
+
+/// A device that compiles and runs one module at a time, by the calling convention of [`targets`].
+pub trait Runtime {
+    /// What the code runs on.
+    fn device(&self) -> &Device;
+
+    /// Compiles `code`, in place of the module that was loaded before.
+    fn load(&mut self, code: &Code) -> Result<(), Failure>;
+
+    /// Runs the loaded module on `lanes` lanes, and returns its `output_columns` columns.
+    fn run(&mut self, lanes: usize, inputs: &[u64], output_columns: usize) -> Result<Vec<u64>, Failure>;
+}
+
+/// A GPU, a software driver or a simulator.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Device {
+    /// The name that the driver gives it.
+    pub name: String,
+    /// The driver and its version, and those of any outside compiler.
+    pub driver: String,
+    /// False for a simulator or a software driver.
+    pub hardware: bool,
+    /// The code that it takes.
+    pub capabilities: Capabilities,
+}
+
+/// The code that a device takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Capabilities {
+    /// PTX for this chip or an older one, in this version or an older one.
+    Ptx(Sm, PtxVersion),
+    /// SPIR-V 1.3 that keeps to these features.
+    Vulkan(VulkanFeatures),
+}
+
+/// Why a module gave no bits.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+pub enum Failure {
+    /// The compiler refused the code, with this log.
+    #[error("the compiler rejected the code: {0}")]
+    Rejected(String),
+    /// The compiler, the driver or the kernel crashed.
+    #[error("crashed: {0}")]
+    Crashed(String),
+    /// There was no answer in time.
+    #[error("hung")]
+    Hung,
+    /// The simulator does not know this construct: a gap in ulpfuzz, never a bug in the code.
+    #[error("beyond the simulator: {0}")]
+    Unsimulated(String),
+    /// The device or tool is gone and could not be opened again.
+    #[error("the device is lost: {0}")]
+    Lost(String),
+    /// The caller broke this interface's contract.
+    #[error("misuse of a runtime: {0}")]
+    Misuse(String),
+}
