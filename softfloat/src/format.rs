@@ -26,6 +26,7 @@ impl Format {
     pub const ARITHMETIC: [Self; 4] = [Self::F16, Self::Bf16, Self::F32, Self::F64];
 
     /// The width of the exponent field.
+    #[inline]
     pub const fn exponent_bits(self) -> u32 {
         match self {
             Self::E4m3 => 4,
@@ -36,6 +37,7 @@ impl Format {
     }
 
     /// The width of the fraction field, without padding.
+    #[inline]
     pub const fn fraction_bits(self) -> u32 {
         match self {
             Self::E5m2 => 2,
@@ -48,126 +50,151 @@ impl Format {
     }
 
     /// The number of unused bits below the fraction.
+    #[inline]
     pub const fn padding_bits(self) -> u32 {
         if matches!(self, Self::Tf32) { 13 } else { 0 }
     }
 
     /// The position of the exponent field's lowest bit.
+    #[inline]
     pub const fn exponent_shift(self) -> u32 {
         self.fraction_bits() + self.padding_bits()
     }
 
     /// The storage width.
+    #[inline]
     pub const fn bits(self) -> u32 {
         1 + self.exponent_bits() + self.exponent_shift()
     }
 
     /// The exponent field of 1.0.
+    #[inline]
     pub const fn bias(self) -> i32 {
         (1 << (self.exponent_bits() - 1)) - 1
     }
 
     /// The sign bit.
+    #[inline]
     pub const fn sign_mask(self) -> u64 {
         1 << (self.bits() - 1)
     }
 
     /// The exponent field.
+    #[inline]
     pub const fn exponent_mask(self) -> u64 {
         self.sign_mask() - self.min_normal()
     }
 
     /// The fraction field.
+    #[inline]
     pub const fn fraction_mask(self) -> u64 {
         self.min_normal() - self.min_subnormal()
     }
 
     /// The exponent and fraction fields.
+    #[inline]
     pub const fn magnitude_mask(self) -> u64 {
         self.exponent_mask() | self.fraction_mask()
     }
 
     /// The fraction bit that is set in a quiet NaN.
+    #[inline]
     pub const fn quiet_bit(self) -> u64 {
         self.min_normal() >> 1
     }
 
     /// The smallest positive value, which is also the step between neighbouring bit patterns.
+    #[inline]
     pub const fn min_subnormal(self) -> u64 {
         1 << self.padding_bits()
     }
 
     /// The smallest positive normal value.
+    #[inline]
     pub const fn min_normal(self) -> u64 {
         1 << self.exponent_shift()
     }
 
     /// 1.0.
+    #[inline]
     pub const fn one(self) -> u64 {
         (self.bias() as u64) << self.exponent_shift()
     }
 
     /// Whether the format has infinities.
+    #[inline]
     pub const fn has_infinity(self) -> bool {
         !matches!(self, Self::E4m3)
     }
 
     /// What an overflow gives: positive infinity, or NaN in a format that has no infinity.
+    #[inline]
     pub const fn infinity(self) -> u64 {
         if self.has_infinity() { self.exponent_mask() } else { self.magnitude_mask() }
     }
 
     /// The largest finite value.
+    #[inline]
     pub const fn max_finite(self) -> u64 {
         self.infinity() - self.min_subnormal()
     }
 
     /// The positive quiet NaN with no payload.
+    #[inline]
     pub const fn quiet_nan(self) -> u64 {
         self.infinity() | self.quiet_bit()
     }
 
     /// Whether `bits` is a NaN.
+    #[inline]
     pub const fn is_nan(self, bits: u64) -> bool {
         bits & self.magnitude_mask() >= self.infinity() + self.has_infinity() as u64
     }
 
     /// Whether `bits` is a signalling NaN.
+    #[inline]
     pub const fn is_signalling(self, bits: u64) -> bool {
         self.is_nan(bits) & (bits & self.quiet_bit() == 0)
     }
 
     /// Whether `bits` is an infinity.
+    #[inline]
     pub const fn is_infinite(self, bits: u64) -> bool {
         self.has_infinity() & (bits & self.magnitude_mask() == self.infinity())
     }
 
     /// Whether `bits` is neither an infinity nor a NaN.
+    #[inline]
     pub const fn is_finite(self, bits: u64) -> bool {
         bits & self.magnitude_mask() <= self.max_finite()
     }
 
     /// Whether `bits` is a zero.
+    #[inline]
     pub const fn is_zero(self, bits: u64) -> bool {
         bits & self.magnitude_mask() == 0
     }
 
     /// Whether `bits` is subnormal, which a zero is not.
+    #[inline]
     pub const fn is_subnormal(self, bits: u64) -> bool {
         (bits & self.exponent_mask() == 0) & !self.is_zero(bits)
     }
 
     /// Whether `bits` is normal, which a zero is not.
+    #[inline]
     pub const fn is_normal(self, bits: u64) -> bool {
         (bits & self.exponent_mask() != 0) & self.is_finite(bits)
     }
 
     /// Whether the sign bit of `bits` is set.
+    #[inline]
     pub const fn is_negative(self, bits: u64) -> bool {
         bits & self.sign_mask() != 0
     }
 
     /// `bits`, or a zero of its sign if it is subnormal.
+    #[inline]
     pub const fn flush(self, bits: u64) -> u64 {
         if bits & self.exponent_mask() == 0 { bits & self.sign_mask() } else { bits }
     }

@@ -30,6 +30,20 @@ pub enum Tininess {
     AsStored,
 }
 
+impl Tininess {
+    /// Every rule.
+    pub const ALL: [Self; 3] = [Self::BeforeRounding, Self::AfterRounding, Self::AsStored];
+}
+
+/// What a conversion does with a value beyond the largest finite one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Overflow {
+    /// As IEEE 754 says. A format with no infinity gives NaN in its place.
+    Ieee,
+    /// The largest finite value of the same sign, for an infinity too: PTX's `.satfinite`.
+    Saturate,
+}
+
 /// The environment of one operation. The default is plain IEEE 754.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Mode {
