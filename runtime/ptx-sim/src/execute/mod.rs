@@ -1,0 +1,153 @@
+//! Runs a program, one tile of threads at a time.
+//!
+//! The threads of a tile that are at the earliest step run it together, and the others wait. So threads that part at a
+//! branch join again at the first step that they have in common.
+
+mod columnwise;
+mod float;
+mod integer;
+mod mask;
+mod memory;
+mod registers;
+
+pub use float::convert_one;
+pub use memory::Buffer;
+
+use crate::error::{Error, Fault, Result};
+use crate::program::{Action, Program, Special, Step};
+use mask::Mask;
+use registers::{Column, Registers};
+
+/// The threads in a tile: enough to hide the cost of starting a step, and few enough that the columns stay in cache.
+const TILE: usize = 256;
+
+/// How many steps a tile may repeat. A bit-by-bit f64 remainder in each of 64 kernels needs a few million.
+const STEP_LIMIT: usize = 1 << 24;
+
+/// A fault, and the thread of the tile that caused it.
+type Outcome<T> = std::result::Result<T, (usize, Fault)>;
+
+#[derive(Clone, Copy)]
+pub struct Grid {
+    groups: usize,
+    group_size: usize,
+}
+
+impl Grid {
+    /// A grid, if its sizes fit the special registers.
+    pub fn new(groups: usize, group_size: usize) -> Option<Self> {
+        let fits = u32::try_from(groups.max(group_size)).is_ok() && groups.checked_mul(group_size).is_some();
+        fits.then_some(Self { groups, group_size })
+    }
+
+    /// Gives `out` a special register of the threads from `first` on.
+    fn fill(self, special: Special, first: usize, out: &mut [u64]) {
+        let (mut group, mut thread) = (first / self.group_size, first % self.group_size);
+        for value in out {
+            *value = match special {
+                Special::ThreadInGroup => thread,
+                Special::GroupSize => self.group_size,
+                Special::Group => group,
+                Special::Groups => self.groups,
+            } as u64;
+            thread += 1;
+            if thread == self.group_size {
+                (group, thread) = (group + 1, 0);
+            }
+        }
+    }
+}
+
+pub fn run(program: &Program, grid: Grid, buffers: &mut [Buffer]) -> Result<()> {
+    let registers = Registers::new(&program.allocation);
+    let mut machine = Machine { grid, buffers, registers, scratch: Column::new(), first: 0, threads: 0 };
+    let total = grid.groups * grid.group_size;
+    for first in (0..total).step_by(TILE) {
+        (machine.first, machine.threads) = (first, TILE.min(total - first));
+        machine.run_tile(&program.steps)?;
+    }
+    Ok(())
+}
+
+struct Machine<'a, 'b> {
+    grid: Grid,
+    buffers: &'a mut [Buffer<'b>],
+    registers: Registers<'a>,
+    /// Takes each result first, since the destination may also be a source.
+    scratch: Box<Column>,
+    /// The tile's first thread, and its number of threads.
+    first: usize,
+    threads: usize,
+}
+
+impl Machine<'_, '_> {
+    fn run_tile(&mut self, steps: &[Step]) -> Result<()> {
+        self.registers.clear();
+        let mut waiting = Waiting(vec![(0, Mask::first(self.threads))]);
+        let mut repeated = 0;
+        while let Some((mut at, active)) = waiting.0.pop()
+            && at < steps.len()
+        {
+            let next_join = waiting.0.last().map_or(steps.len(), |&(position, _)| position.min(steps.len()));
+            let mut staying = active;
+            while at < next_join {
+                let step = &steps[at];
+                at += 1;
+                let branch = self.step(step, active).map_err(|(thread, fault)| Error::Fault {
+                    line: step.line,
+                    thread: self.first + thread,
+                    fault,
+                })?;
+                if let Some((target, leaving)) = branch.filter(|(_, leaving)| !leaving.is_empty()) {
+                    repeated += at.saturating_sub(target);
+                    if repeated > STEP_LIMIT {
+                        return Err(Error::StepLimit { line: step.line });
+                    }
+                    waiting.add(target, leaving);
+                    staying = active.without(leaving);
+                    break;
+                }
+            }
+            waiting.add(at, staying);
+        }
+        Ok(())
+    }
+
+    /// Runs a step on the `active` threads. A branch returns its target, and the threads that go there.
+    fn step(&mut self, step: &Step, active: Mask) -> Outcome<Option<(usize, Mask)>> {
+        let sources = self.registers.read(&step.sources, active, self.threads)?;
+        let out = &mut self.scratch.0[..self.threads];
+        match step.action {
+            Action::Constant(bits) => columnwise::fill(out, bits),
+            Action::Parameter(index) => columnwise::fill(out, memory::base_address(index)),
+            Action::Special(special) => self.grid.fill(special, self.first, out),
+            Action::Bits(op) => integer::untyped(op, sources, out),
+            Action::Integer(op, ty) => integer::typed(op, ty, sources, out),
+            Action::Float(op, format) => float::apply(op, format, sources, out),
+            Action::Load(access) => memory::load(self.buffers, access, active, sources[0], out)?,
+            Action::Store(access) => memory::store(self.buffers, access, active, sources[0], sources[1])?,
+            Action::Branch { target, .. } if step.sources.is_empty() => return Ok(Some((target, active))),
+            Action::Branch { target, when } => {
+                let failing = Mask::where_equal(sources[0], u64::from(!when));
+                return Ok(Some((target, active.without(failing))));
+            }
+        }
+        if let Some(result) = step.result {
+            self.registers.write(result, active, &mut self.scratch);
+        }
+        Ok(None)
+    }
+}
+
+/// The threads that wait at each step, with the earliest step last.
+struct Waiting(Vec<(usize, Mask)>);
+
+impl Waiting {
+    fn add(&mut self, at: usize, threads: Mask) {
+        match self.0.binary_search_by(|(position, _)| at.cmp(position)) {
+            Ok(index) => self.0[index].1 = self.0[index].1.with(threads),
+            Err(index) if !threads.is_empty() => self.0.insert(index, (at, threads)),
+            Err(_) => {}
+        }
+    }
+}

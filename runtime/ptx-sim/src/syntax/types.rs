@@ -1,0 +1,119 @@
+//! The types of instructions and registers.
+
+use softfloat::{Format, Integer};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Predicate,
+    Bits,
+    Unsigned,
+    Signed,
+    Float(Format),
+}
+
+/// A kind and a width. A float type that is twice as wide as its format is a packed pair.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Type {
+    kind: Kind,
+    bits: u8,
+}
+
+impl Type {
+    pub const PRED: Self = Self::new(Kind::Predicate, 1);
+    pub const B32: Self = Self::new(Kind::Bits, 32);
+    pub const U32: Self = Self::new(Kind::Unsigned, 32);
+    pub const U64: Self = Self::new(Kind::Unsigned, 64);
+    pub const S32: Self = Self::new(Kind::Signed, 32);
+    pub const F16: Self = Self::float(Format::F16, 1);
+    pub const F16X2: Self = Self::float(Format::F16, 2);
+    pub const BF16: Self = Self::float(Format::Bf16, 1);
+    pub const BF16X2: Self = Self::float(Format::Bf16, 2);
+    pub const F32: Self = Self::float(Format::F32, 1);
+    pub const F32X2: Self = Self::float(Format::F32, 2);
+    pub const F64: Self = Self::float(Format::F64, 1);
+    pub const TF32: Self = Self::float(Format::Tf32, 1);
+    pub const E4M3X2: Self = Self::float(Format::E4m3, 2);
+    pub const E5M2X2: Self = Self::float(Format::E5m2, 2);
+
+    pub const fn new(kind: Kind, bits: u32) -> Self {
+        Self { kind, bits: bits as u8 }
+    }
+
+    const fn float(format: Format, lanes: u32) -> Self {
+        Self::new(Kind::Float(format), lanes * format.bits())
+    }
+
+    /// Reads a type's name, without its dot.
+    pub fn parse(name: &str) -> Option<Self> {
+        let (kind, width) = match name.as_bytes() {
+            b"pred" => return Some(Self::PRED),
+            b"f16" => return Some(Self::F16),
+            b"f16x2" => return Some(Self::F16X2),
+            b"bf16" => return Some(Self::BF16),
+            b"bf16x2" => return Some(Self::BF16X2),
+            b"f32" => return Some(Self::F32),
+            b"f32x2" => return Some(Self::F32X2),
+            b"f64" => return Some(Self::F64),
+            b"tf32" => return Some(Self::TF32),
+            b"e4m3x2" => return Some(Self::E4M3X2),
+            b"e5m2x2" => return Some(Self::E5M2X2),
+            [b'b', width @ ..] => (Kind::Bits, width),
+            [b'u', width @ ..] => (Kind::Unsigned, width),
+            [b's', width @ ..] => (Kind::Signed, width),
+            _ => return None,
+        };
+        let bits = match width {
+            b"8" => 8,
+            b"16" => 16,
+            b"32" => 32,
+            b"64" => 64,
+            _ => return None,
+        };
+        Some(Self::new(kind, bits))
+    }
+
+    pub fn kind(self) -> Kind {
+        self.kind
+    }
+
+    pub fn bits(self) -> u32 {
+        self.bits.into()
+    }
+
+    /// The format of each lane of a float type.
+    pub fn format(self) -> Option<Format> {
+        match self.kind {
+            Kind::Float(format) => Some(format),
+            _ => None,
+        }
+    }
+
+    /// Whether this is f16, bf16 or a pair of either.
+    pub fn is_half(self) -> bool {
+        matches!(self.format(), Some(Format::F16 | Format::Bf16))
+    }
+
+    pub fn is_packed(self) -> bool {
+        self.format().is_some_and(|format| format.bits() < self.bits())
+    }
+
+    /// Whether this is a signed or unsigned type, as opposed to untyped bits.
+    pub fn is_integer(self) -> bool {
+        matches!(self.kind, Kind::Signed | Kind::Unsigned)
+    }
+
+    /// Whether this is a bit or integer type, `.f32` or `.f64`: the types that loads and stores take.
+    pub fn is_storable(self) -> bool {
+        self.kind == Kind::Bits || self.is_integer() || matches!(self, Self::F32 | Self::F64)
+    }
+
+    /// Whether this is a storable type of at least 16 bits: the types that moves and selections take.
+    pub fn is_basic(self) -> bool {
+        self.is_storable() && self.bits >= 16
+    }
+
+    /// The integer of this width, which is signed only if the type is.
+    pub fn integer(self) -> Integer {
+        Integer { bits: self.bits(), signed: self.kind == Kind::Signed }
+    }
+}
