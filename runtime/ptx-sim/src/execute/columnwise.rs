@@ -1,6 +1,6 @@
 //! Loops over columns, compiled for the host's widest vectors.
 
-use softfloat::vectorised;
+use softfloat::{Format, vectorised};
 
 /// Sets each value of `out` from its old value and those of the same thread in `sources`.
 #[inline(always)]
@@ -15,6 +15,26 @@ pub fn update<const N: usize>(out: &mut [u64], sources: [&[u64]; N], f: impl Fn(
 #[inline(always)]
 pub fn map<const N: usize>(out: &mut [u64], sources: [&[u64]; N], f: impl Fn([u64; N]) -> u64) {
     update(out, sources, move |_, values| f(values));
+}
+
+/// As [`update`], with a loop for each format. One whose format is not a constant is not vectorised, and is 20 times
+/// slower.
+#[inline(always)]
+pub fn update_in(format: Format, source: &[u64], out: &mut [u64], f: impl Fn(Format, u64, u64) -> u64) {
+    macro_rules! each_format {
+        ($($name:ident)*) => {
+            match format {
+                $(Format::$name => update(out, [source], move |old, [value]| f(Format::$name, old, value)),)*
+            }
+        };
+    }
+    each_format!(F16 Bf16 F32 F64 E4m3 E5m2 Tf32);
+}
+
+/// As [`map`], with a loop for each format.
+#[inline(always)]
+pub fn map_in(format: Format, source: &[u64], out: &mut [u64], f: impl Fn(Format, u64) -> u64) {
+    update_in(format, source, out, move |format, _, value| f(format, value));
 }
 
 pub fn fill(out: &mut [u64], value: u64) {

@@ -1,6 +1,6 @@
 //! Float operations over columns: `softfloat` for the values, and NVIDIA's habits for the bits of NaNs.
 
-use super::columnwise::{map, update};
+use super::columnwise::{map, map_in, update, update_in};
 use super::registers::Sources;
 use crate::program::{Class, FloatOp, Function};
 use softfloat::{Format, Mode, Overflow};
@@ -24,14 +24,18 @@ pub fn apply(op: FloatOp, format: Format, [a, b, c, _]: Sources, out: &mut [u64]
         }
         FloatOp::Compare(relations) => softfloat::compare(format, false, relations, a, b, out),
         FloatOp::Test(class) => test(class, format, a, out),
-        FloatOp::Neg => change_sign(format, a, out, move |a| a ^ format.sign_mask()),
-        FloatOp::Abs => change_sign(format, a, out, move |a| a & format.magnitude_mask()),
-        FloatOp::Flush => map(out, [a], move |[a]| format.flush(a)),
-        FloatOp::CanonicalNan => map(out, [a], move |[a]| if format.is_nan(a) { canonical_nan(format) } else { a }),
+        FloatOp::Neg => map_in(format, a, out, |format, a| unless_nan(format, a, a ^ format.sign_mask())),
+        FloatOp::Abs => map_in(format, a, out, |format, a| unless_nan(format, a, a & format.magnitude_mask())),
+        FloatOp::Flush => map_in(format, a, out, Format::flush),
+        FloatOp::CanonicalNan => {
+            map_in(format, a, out, |format, a| if format.is_nan(a) { canonical_nan(format) } else { a })
+        }
         // As unsigned numbers, the NaNs and all that is negative lie above infinity.
-        FloatOp::ClampToUnit => map(out, [a], move |[a]| if a > format.infinity() { 0 } else { a.min(format.one()) }),
+        FloatOp::ClampToUnit => {
+            map_in(format, a, out, |format, a| if a > format.infinity() { 0 } else { a.min(format.one()) })
+        }
         FloatOp::ClampToPositive => {
-            map(out, [a], move |[a]| if format.is_negative(a) & !format.is_nan(a) { 0 } else { a });
+            map_in(format, a, out, |format, a| if format.is_negative(a) & !format.is_nan(a) { 0 } else { a });
         }
         FloatOp::Convert(to, mode, overflow) => convert(format, to, mode, overflow, a, out),
         FloatOp::RoundAwayToTf32(overflow) => map(out, [a], move |[a]| round_away_to_tf32(a, overflow)),
@@ -39,7 +43,8 @@ pub fn apply(op: FloatOp, format: Format, [a, b, c, _]: Sources, out: &mut [u64]
         FloatOp::ToInteger(to, rounding) => {
             softfloat::to_int(format, rounding.into(), to, a, out);
             if format == Format::F64 || to.bits == 64 {
-                update(out, [a], move |value, [a]| if format.is_nan(a) { 1 << (to.bits - 1) } else { value });
+                let top_bit = 1 << (to.bits - 1);
+                update_in(format, a, out, move |format, value, a| if format.is_nan(a) { top_bit } else { value });
             }
         }
         FloatOp::Function(function) => {
@@ -97,19 +102,20 @@ fn make_nans_canonical(format: Format, out: &mut [u64]) {
 }
 
 /// `neg` and `abs` are arithmetic, not bit operations: an f64 NaN passes unchanged, and any other becomes canonical.
-fn change_sign(format: Format, a: &[u64], out: &mut [u64], change: impl Fn(u64) -> u64) {
-    let (kept, set) = if format == Format::F64 { (u64::MAX, 0) } else { (0, canonical_nan(format)) };
-    map(out, [a], move |[a]| if format.is_nan(a) { (a & kept) | set } else { change(a) });
+#[inline(always)]
+fn unless_nan(format: Format, operand: u64, result: u64) -> u64 {
+    let nan = if format == Format::F64 { operand } else { canonical_nan(format) };
+    if format.is_nan(operand) { nan } else { result }
 }
 
 fn test(class: Class, format: Format, a: &[u64], out: &mut [u64]) {
     match class {
-        Class::Finite => map(out, [a], move |[a]| format.is_finite(a).into()),
-        Class::Infinite => map(out, [a], move |[a]| format.is_infinite(a).into()),
-        Class::Number => map(out, [a], move |[a]| (!format.is_nan(a)).into()),
-        Class::NotANumber => map(out, [a], move |[a]| format.is_nan(a).into()),
-        Class::NormalOrZero => map(out, [a], move |[a]| (format.is_normal(a) | format.is_zero(a)).into()),
-        Class::Subnormal => map(out, [a], move |[a]| format.is_subnormal(a).into()),
+        Class::Finite => map_in(format, a, out, |format, a| format.is_finite(a).into()),
+        Class::Infinite => map_in(format, a, out, |format, a| format.is_infinite(a).into()),
+        Class::Number => map_in(format, a, out, |format, a| (!format.is_nan(a)).into()),
+        Class::NotANumber => map_in(format, a, out, |format, a| format.is_nan(a).into()),
+        Class::NormalOrZero => map_in(format, a, out, |format, a| (format.is_normal(a) | format.is_zero(a)).into()),
+        Class::Subnormal => map_in(format, a, out, |format, a| format.is_subnormal(a).into()),
     }
 }
 
