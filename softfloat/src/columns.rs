@@ -2,37 +2,29 @@
 
 use crate::word::Word;
 
-/// Lanes handled at a time.
-const BLOCK: usize = 64;
-
 /// Writes `lane` of each row of `inputs` to `out`. Panics if the lengths differ.
 #[inline(always)]
 pub(crate) fn map<W: Word, const N: usize>(inputs: [&[u64]; N], out: &mut [u64], lane: impl Fn([W; N]) -> W) {
     for input in inputs {
         assert!(input.len() == out.len(), "columns differ in length");
     }
-    let mut done = 0;
-    // LLVM sizes its vectors by the widest type that a loop loads or stores, so narrow lanes need loops of their own.
-    if W::BITS < u64::BITS {
-        for block in out.as_chunks_mut::<BLOCK>().0 {
-            let mut operands = [[W::ZERO; BLOCK]; N];
-            for (operand, input) in operands.iter_mut().zip(inputs) {
-                for (narrow, &wide) in operand.iter_mut().zip(&input[done..done + BLOCK]) {
-                    *narrow = W::from_bits(wide);
-                }
-            }
-            let mut results = [W::ZERO; BLOCK];
-            for (i, result) in results.iter_mut().enumerate() {
-                *result = lane(row(|n| operands[n][i]));
-            }
-            for (wide, narrow) in block.iter_mut().zip(results) {
-                *wide = narrow.to_bits();
-            }
-            done += BLOCK;
+    if W::BITS == u64::BITS {
+        for i in 0..out.len() {
+            out[i] = lane(row(|n| W::from_bits(inputs[n][i]))).to_bits();
         }
+        return;
     }
-    for i in done..out.len() {
-        out[i] = lane(row(|n| W::from_bits(inputs[n][i]))).to_bits();
+
+    // LLVM sizes its vectors by the widest type that a loop loads or stores, so narrow lanes go by half words.
+    let low = usize::from(cfg!(target_endian = "big"));
+    let out: &mut [[u32; 2]] = bytemuck::cast_slice_mut(out);
+    let mut halves: [&[[u32; 2]]; N] = [&[]; N];
+    for (halves, input) in halves.iter_mut().zip(inputs) {
+        *halves = &bytemuck::cast_slice(input)[..out.len()];
+    }
+    for i in 0..out.len() {
+        out[i][low] = lane(row(|n| W::from_bits(halves[n][i][low].into()))).to_bits() as u32;
+        out[i][1 - low] = 0;
     }
 }
 

@@ -78,14 +78,15 @@ impl<W: Word> Layout<W> {
     /// As [`Layout::split`], with a subnormal shifted up to have a leading one. The exponent of zero is unspecified.
     #[inline(always)]
     pub fn split_normalised(&self, magnitude: W) -> (W, W) {
-        let (exponent, significand) = self.split(magnitude);
-        self.normalise(exponent, significand)
+        let count = self.missing_bits(magnitude.min(self.min_normal));
+        let shifted = magnitude << count;
+        let significand = (shifted & (self.min_normal - W::ONE)) | shifted.min(self.min_normal);
+        ((shifted >> self.fraction_bits) - count, significand)
     }
 
-    /// Moves the leading one of `significand` up to its usual place, keeping the value.
+    /// How far the leading one of `significand` is below its usual place. Unspecified for zero.
     #[inline(always)]
-    pub fn normalise(&self, exponent: W, significand: W) -> (W, W) {
-        let count = significand.leading_zeros_short(self.set) - W::int((W::BITS - 1 - self.fraction_bits) as i32);
-        (exponent - count, significand << count)
+    pub fn missing_bits(&self, significand: W) -> W {
+        significand.leading_zeros_short(self.set) - W::int((W::BITS - 1 - self.fraction_bits) as i32)
     }
 }

@@ -127,7 +127,7 @@ impl<W: Word> Rounder<W> {
         // A carry out of the fraction lands in the exponent field, where it belongs.
         let packed =
             (exponent.min(self.max_exponent) << self.fraction_bits) + ((significand + increment) >> self.dropped);
-        let magnitude = (packed << self.padding_bits).min_unsigned(self.limit.get(negative));
-        sign | magnitude.only_if(significand >= self.least_kept.get(negative)).max(special)
+        let limit = self.limit.get(negative).only_if(significand >= self.least_kept.get(negative));
+        sign | (packed << self.padding_bits).min_unsigned(limit).max(special)
     }
 }

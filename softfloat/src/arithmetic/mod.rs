@@ -9,7 +9,7 @@ use crate::columns::map;
 use crate::dispatch::dispatch;
 use crate::layout::Layout;
 use crate::round::{Rounder, Unrounded};
-use crate::wide::{W128, Wide};
+use crate::wide::{Pair, Wide};
 use crate::word::{W32, W64, Word};
 use crate::{Format, InstructionSet, Mode, Overflow, Rounding};
 
@@ -58,7 +58,7 @@ trait Arithmetic {
     const FORMAT: Format;
     const FRACTION: u32 = Self::FORMAT.fraction_bits();
     const PRECISION: u32 = Self::FRACTION + 1;
-    type Word: Word + Wide<Self::Word>;
+    type Word: Word;
     /// Holds an exact product.
     type Product: Wide<Self::Word>;
 }
@@ -86,8 +86,8 @@ macro_rules! formats {
 formats! {
     F16: W32, W32;
     Bf16: W32, W32;
-    F32: W32, W64;
-    F64: W64, W128;
+    F32: W32, Pair<W32>;
+    F64: W64, Pair<W64>;
 }
 
 /// What an operation knows besides its operands.
@@ -104,6 +104,22 @@ trait Operation<const N: usize>: Copy {
 
 #[inline(always)]
 fn run<F: Arithmetic, const N: usize>(
+    op: impl Operation<N>,
+    mode: Mode,
+    set: InstructionSet,
+    inputs: [&[u64]; N],
+    out: &mut [u64],
+) {
+    // The commonest mode gets its own loop, with the masks folded away.
+    if mode == Mode::default() {
+        run_in_mode::<F, N>(op, Mode::default(), set, inputs, out);
+    } else {
+        run_in_mode::<F, N>(op, mode, set, inputs, out);
+    }
+}
+
+#[inline(always)]
+fn run_in_mode<F: Arithmetic, const N: usize>(
     op: impl Operation<N>,
     mode: Mode,
     set: InstructionSet,

@@ -3,7 +3,7 @@
 use super::{Arithmetic, Context, Operation};
 use crate::layout::Layout;
 use crate::round::Unrounded;
-use crate::word::{Word, select};
+use crate::word::Word;
 
 /// Two operands, ready to be multiplied.
 pub(super) struct Factors<W> {
@@ -48,9 +48,10 @@ impl Operation<2> for Mul {
         let layout = &context.layout;
         let factors = Factors::new(layout, a, b);
         let product = top_of_product(factors.large, factors.small, F::PRECISION);
-        let carried = product >> (F::Word::BITS - 2);
-        let significand = select(carried == F::Word::ZERO, product + product, product);
-        let exact = Unrounded::finite(factors.sign, factors.exponent + carried - F::Word::ONE, significand);
+        // Doubling a product that is already normalised makes it negative.
+        let significand = product.max(product + product);
+        let exact =
+            Unrounded::finite(factors.sign, factors.exponent - F::Word::bit(significand != product), significand);
         exact.denormalise().unless(layout, factors.nan, factors.infinite)
     }
 }

@@ -20,12 +20,10 @@ impl Operation<2> for Div {
 
         // Doubling the smaller dividend keeps the quotient in [1, 2).
         let doubled = dividend < divisor;
-        let estimate = from_host::<F>(to_host::<F>(dividend, doubled).host_div(to_host::<F>(divisor, false)));
+        let estimate = from_host::<F>(to_host::<F>(dividend).host_div(to_host::<F>(divisor)) + binade_if(doubled));
         let remainder = (select(doubled, dividend + dividend, dividend) << F::FRACTION) - estimate * divisor;
-        let too_high = remainder < zero;
-        let remainder = remainder + divisor.only_if(too_high);
-        let quotient = estimate - F::Word::bit(too_high);
-        let significand = with_rest::<F>(quotient, remainder + remainder > divisor, remainder != zero);
+        let half = divisor >> 1;
+        let significand = corrected::<F>(estimate, remainder, remainder < -half, remainder > half);
 
         let (x_special, y_special) = (layout.is_special(x), layout.is_special(y));
         let nan = layout.is_nan(x.max(y)) | (x_special & y_special) | ((x | y) == zero);
@@ -48,13 +46,10 @@ impl Operation<1> for Sqrt {
 
         // The bias is odd, so an even biased exponent is an odd power of two, which moves into the significand.
         let doubled = exponent & one == zero;
-        let estimate = from_host::<F>(to_host::<F>(square, doubled).host_sqrt());
+        let estimate = from_host::<F>((to_host::<F>(square) + binade_if(doubled)).host_sqrt());
         let remainder = (select(doubled, square + square, square) << F::FRACTION) - estimate * estimate;
-        let too_high = remainder < zero;
-        let root = estimate - F::Word::bit(too_high);
-        let remainder = remainder + (root + estimate).only_if(too_high);
-        // (root + 1/2)² = root² + root + 1/4.
-        let significand = with_rest::<F>(root, remainder > root, remainder != zero);
+        // (estimate ± 1/2)² = estimate² ± estimate + 1/4.
+        let significand = corrected::<F>(estimate, remainder, remainder <= -estimate, remainder > estimate);
 
         let nan = layout.is_nan(x) | (layout.is_negative(a) & (x != zero));
         let exponent = (exponent + layout.bias - F::Word::int(2)) >> 1;
@@ -63,23 +58,29 @@ impl Operation<1> for Sqrt {
     }
 }
 
-/// A normalised significand as a host float in [1, 2), or twice that. Zero becomes a normal float too.
+/// A normalised significand as a host float in [1, 2). Zero becomes a normal float too.
 #[inline(always)]
-pub(super) fn to_host<F: Arithmetic>(significand: F::Word, doubled: bool) -> F::Word {
-    let binade = F::Word::ONE << F::Word::HOST_FRACTION;
-    (significand << (F::Word::HOST_FRACTION - F::FRACTION)) + (F::Word::host_one() - binade) + binade.only_if(doubled)
+pub(super) fn to_host<F: Arithmetic>(significand: F::Word) -> F::Word {
+    (significand << (F::Word::HOST_FRACTION - F::FRACTION)) + (F::Word::host_one() - binade_if(true))
 }
 
 /// A host float in [1, 2] as a significand, truncated.
 #[inline(always)]
 fn from_host<F: Arithmetic>(float: F::Word) -> F::Word {
-    let binade = F::Word::ONE << F::Word::HOST_FRACTION;
-    (float - (F::Word::host_one() - binade)) >> (F::Word::HOST_FRACTION - F::FRACTION)
+    (float - (F::Word::host_one() - binade_if(true))) >> (F::Word::HOST_FRACTION - F::FRACTION)
 }
 
-/// Extends a truncated significand with its rounding and sticky bits.
+/// What doubles a host float when added to its bits, or zero.
 #[inline(always)]
-fn with_rest<F: Arithmetic>(truncated: F::Word, past_halfway: bool, inexact: bool) -> F::Word {
-    let guard = F::Word::BITS - 2 - F::FRACTION;
-    (truncated << guard) | (F::Word::ONE << (guard - 1)).only_if(past_halfway) | F::Word::bit(inexact)
+fn binade_if<W: Word>(condition: bool) -> W {
+    (W::ONE << W::HOST_FRACTION).only_if(condition)
+}
+
+/// A significand that rounds as the true one does, given an estimate that is less than one unit off, a remainder with
+/// the sign of the difference, and whether that is more than half a unit either way.
+#[inline(always)]
+fn corrected<F: Arithmetic>(estimate: F::Word, remainder: F::Word, far_below: bool, far_above: bool) -> F::Word {
+    let (one, guard) = (F::Word::ONE, F::Word::BITS - 2 - F::FRACTION);
+    let half = one << (guard - 1);
+    ((estimate << guard) + remainder.max(-one).min(one)) + (half.only_if(far_above) - half.only_if(far_below))
 }

@@ -21,9 +21,10 @@ impl Operation<2> for Rem {
         let reduced = modulus.mul(modulus.power_of_two(x_exponent - y_exponent), dividend);
 
         let (exponent, significand) = (select(x < y, x_exponent, y_exponent), select(x < y, dividend, reduced));
-        let (exponent, significand) = layout.normalise(exponent, significand);
+        let count = layout.missing_bits(significand);
+        let exact = Unrounded::from_parts(layout, layout.sign(a), exponent - count, significand << count);
         let nan = layout.is_special(x) | layout.is_nan(y) | (y == F::Word::ZERO);
-        Unrounded::from_parts(layout, layout.sign(a), exponent, significand).denormalise().unless(layout, nan, false)
+        exact.denormalise().unless(layout, nan, false)
     }
 }
 
@@ -41,7 +42,7 @@ impl<F: Arithmetic> Modulus<F> {
     #[inline(always)]
     fn new(value: F::Word) -> Self {
         let (one, fraction) = (F::Word::host_one(), F::Word::HOST_FRACTION);
-        let estimate = one.host_div(to_host::<F>(value, false)) - F::Word::ONE;
+        let estimate = one.host_div(to_host::<F>(value)) - F::Word::ONE;
         let significand = estimate - one + (F::Word::int(2) << fraction);
         Self { value, reciprocal: significand << (F::Word::BITS - 1 - fraction) }
     }

@@ -40,11 +40,15 @@ impl Operation<3> for Fma {
         let layout = &context.layout;
         let factors = Factors::new(layout, a, b);
         let product = F::Product::product(factors.large, factors.small, F::PRECISION);
-        let product_exponent = (factors.exponent + F::Word::ONE).only_if(!factors.zero);
+        // An infinite term is moved far above any finite one, so that the sum takes its sign.
+        let far = F::Word::int(4 * F::FORMAT.bias());
+        let product_exponent = (factors.exponent + F::Word::ONE + far.only_if(factors.infinite)).only_if(!factors.zero);
 
         // The addend's exponent is at least 1, so aligning to it also puts a tiny product on the subnormal grid.
         let z = layout.magnitude(c);
         let (addend_exponent, addend) = layout.split(z);
+        let infinite_addend = layout.is_special(z);
+        let addend_exponent = addend_exponent + far.only_if(infinite_addend);
         let addend = F::Product::from_top(addend << (F::Word::BITS - 3 - F::FRACTION));
 
         // Bits are lost only in a long shift, after which at most the top two can cancel.
@@ -56,12 +60,9 @@ impl Operation<3> for Fma {
         let subtract = layout.is_negative(factors.sign ^ c);
         let (sum, flipped) = first.combine(second, subtract);
 
-        let infinite_addend = layout.is_special(z);
-        let product_wins = factors.infinite | ((product_leads ^ flipped) & !infinite_addend);
-        let sign = select(product_wins, factors.sign, layout.sign(c));
+        let sign = layout.sign(select(product_leads, factors.sign, c)) ^ layout.sign_mask.only_if(flipped);
         let nan = factors.nan | layout.is_nan(z) | (factors.infinite & infinite_addend & subtract);
-        let infinite = factors.infinite | infinite_addend;
-        finish(context, sign, exponent, sum, subtract & !infinite).unless(layout, nan, infinite)
+        finish(context, sign, exponent, sum, subtract).unless(layout, nan, factors.infinite | infinite_addend)
     }
 }
 

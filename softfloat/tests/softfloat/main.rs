@@ -1,0 +1,6 @@
+//! The softfloat against its peers, against known answers, and against itself under other conditions.
+
+mod calls;
+mod conditions;
+mod known;
+mod peers;
