@@ -1,4 +1,6 @@
-//! Times each operation under each instruction set, beside Berkeley SoftFloat. An argument keeps the rows that contain it.
+//! Times each operation under each instruction set, beside Berkeley SoftFloat.
+//!
+//! An argument keeps only the rows whose name contains it.
 
 use std::hint::black_box;
 use std::time::Instant;

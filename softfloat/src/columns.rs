@@ -15,7 +15,8 @@ pub(crate) fn map<W: Word, const N: usize>(inputs: [&[u64]; N], out: &mut [u64],
         return;
     }
 
-    // LLVM sizes its vectors by the widest type that a loop loads or stores, so narrow lanes go by half words.
+    // LLVM sizes its vectors by the widest type that a loop loads or stores. Seen as halves, the columns fill a vector
+    // with twice the lanes.
     let low = usize::from(cfg!(target_endian = "big"));
     let out: &mut [[u32; 2]] = bytemuck::cast_slice_mut(out);
     let mut halves: [&[[u32; 2]]; N] = [&[]; N];

@@ -111,6 +111,10 @@ fn portable<R>(f: impl FnOnce(InstructionSet) -> R) -> R {
 mod x86 {
     use super::InstructionSet;
 
+    /// Aligns the stack frame that holds it. Otherwise spilled vectors straddle cache lines, depending on the caller.
+    #[repr(align(64))]
+    struct CacheLine(#[allow(dead_code)] u8);
+
     /// Defines a test for some features and a function compiled with them, from one list so that they cannot differ.
     macro_rules! instruction_set {
         ($set:ident, $detect:ident, $run:ident, $($feature:tt),+) => {
@@ -120,6 +124,7 @@ mod x86 {
 
             $(#[target_feature(enable = $feature)])+
             pub fn $run<R>(f: impl FnOnce(InstructionSet) -> R) -> R {
+                std::hint::black_box(&mut CacheLine(0));
                 f(InstructionSet::$set)
             }
         };

@@ -12,7 +12,7 @@
 //! These hold for every operation:
 //!
 //! - A value sits in the low bits of a `u64`. Bits above it are ignored in operands and zero in results.
-//! - All columns of a call have the same length. Unequal lengths panic, and nothing else does.
+//! - All columns of a call have the same length. Unequal lengths may panic, and nothing else does.
 //! - Every NaN result is [`Format::quiet_nan`]. There are no exception flags.
 //! - [`add`], [`sub`], [`mul`], [`div`], [`fma`], [`sqrt`], [`rem`] and [`ldexp`] give NaN in every lane for a format
 //!   outside [`Format::ARITHMETIC`]. The other operations take every format.

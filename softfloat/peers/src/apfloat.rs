@@ -17,7 +17,7 @@ impl<const P: usize, const E: usize> Semantics for Custom<P, E> {
     const EXP_BITS: usize = E;
 }
 
-/// Evaluates `$body` with `$stored` as the format's type, and `$unbounded` as one of equal precision and far more range.
+/// Evaluates `$body` with the format as the type `$stored`, and as `$unbounded` with far more range.
 macro_rules! with_types {
     ($format:expr, |$stored:ident, $unbounded:ident| $body:expr) => {
         with_types!($format, $stored, $unbounded, $body;

@@ -34,7 +34,7 @@ impl Peer {
         has_call
     }
 
-    /// As [`Peer::run`], but NaNs and out-of-range integers may be left as the peer gives them. This is the one to time.
+    /// As [`Peer::run`], but NaNs and out-of-range integers may be left as the peer gives them. For timing.
     #[must_use]
     pub fn run_native(self, call: Call, inputs: &Columns, out: &mut [u64]) -> bool {
         match self {

@@ -1,6 +1,6 @@
 //! Bit-for-bit agreement with the peers, under every instruction set that the host has.
 
-use ulpfuzz_softfloat::{Format, Mode, Rounding};
+use ulpfuzz_softfloat::{Format, Mode, Relations, Rounding};
 use ulpfuzz_softfloat_peers::{Arithmetic, Call, Cases, Columns, Peer};
 
 use crate::calls;
@@ -72,30 +72,44 @@ fn every_16_bit_input_agrees_with_berkeley() {
     check_every_narrow_input(Peer::Berkeley, calls::all(), 7_000_000);
 }
 
-fn check_every_f16_pair(peer: Peer, ops: &[Arithmetic], mode: Mode) {
-    let mut inputs = [vec![], (0..1 << 16).collect(), vec![0; 1 << 16]];
+fn check_every_f16_pair(calls: &[Call]) {
+    let peer = if cfg!(feature = "berkeley") { Peer::Berkeley } else { Peer::Apfloat };
+    let mut inputs = [vec![0; 1 << 16], (0..1 << 16).collect(), vec![0; 1 << 16]];
     for a in 0..1 << 16 {
-        inputs[0] = vec![a; 1 << 16];
-        for &op in ops {
-            assert_eq!(peer.check(Call::Arithmetic { op, format: Format::F16, mode }, &inputs), Ok(1 << 16));
+        inputs[0].fill(a);
+        for &call in calls {
+            assert_eq!(peer.check(call, &inputs), Ok(1 << 16));
         }
     }
 }
 
-const ROUNDED_PAIRS: [Arithmetic; 4] = [Arithmetic::Add, Arithmetic::Sub, Arithmetic::Mul, Arithmetic::Div];
-
-#[test]
-#[ignore = "long: 2^32 pairs for each of four operations; needs --features berkeley"]
-fn exhaustive_f16_pairs_to_nearest() {
-    check_every_f16_pair(Peer::Berkeley, &ROUNDED_PAIRS, Mode::default());
+fn rounded_f16_calls(rounding: Rounding) -> [Call; 4] {
+    [Arithmetic::Add, Arithmetic::Sub, Arithmetic::Mul, Arithmetic::Div].map(|op| Call::Arithmetic {
+        op,
+        format: Format::F16,
+        mode: rounding.into(),
+    })
 }
 
 #[test]
-#[ignore = "long: 2^32 pairs for each of four operations and three directions; needs --features berkeley"]
+#[ignore = "long: 2^32 pairs for each of four operations; far longer without --features berkeley"]
+fn exhaustive_f16_pairs_to_nearest() {
+    check_every_f16_pair(&rounded_f16_calls(Rounding::NearestEven));
+}
+
+#[test]
+#[ignore = "long: 2^32 pairs for each of four operations and three directions; far longer without --features berkeley"]
 fn exhaustive_f16_pairs_directed() {
-    for rounding in [Rounding::TowardZero, Rounding::Down, Rounding::Up] {
-        check_every_f16_pair(Peer::Berkeley, &ROUNDED_PAIRS, rounding.into());
-    }
+    check_every_f16_pair([Rounding::TowardZero, Rounding::Down, Rounding::Up].map(rounded_f16_calls).as_flattened());
+}
+
+#[test]
+#[ignore = "long: 2^32 pairs for each of two comparisons; far longer without --features berkeley"]
+fn exhaustive_f16_comparisons() {
+    check_every_f16_pair(&[false, true].map(|less| {
+        let accept = Relations { less, equal: !less, greater: false, unordered: false };
+        Call::Compare { format: Format::F16, flush: false, accept }
+    }));
 }
 
 #[test]
