@@ -1,4 +1,22 @@
 //! Code and inputs to bits: CUDA, Vulkan and the PTX simulator. Knows nothing of right or wrong.
+//!
+//! A [`Backend`] says what to run on. [`Backend::open`] gives a [`Runtime`] in this process. [`Isolated::open`] gives
+//! one in a worker process, where a driver's crash or hang is only a [`Failure`].
+
+mod backend;
+mod cuda;
+mod environment;
+mod isolation;
+mod launch;
+mod ptxas;
+mod selector;
+mod simulator;
+mod vulkan;
+
+pub use backend::{Backend, Unavailable};
+pub use environment::prepare_environment;
+pub use isolation::{Isolated, Worker, serve};
+pub use selector::{EmptySelector, Selector};
 
 use serde::{Deserialize, Serialize};
 use targets::{Code, PtxVersion, Sm, VulkanFeatures};
@@ -8,10 +26,14 @@ pub trait Runtime {
     /// What the code runs on.
     fn device(&self) -> &Device;
 
-    /// Compiles `code`, in place of the module that was loaded before.
+    /// Compiles `code`, in place of the module that was loaded before. If that fails, no module is loaded.
     fn load(&mut self, code: &Code) -> Result<(), Failure>;
 
     /// Runs the loaded module on `lanes` lanes, and returns its `output_columns` columns.
+    ///
+    /// `lanes` is a positive multiple of [`targets::GROUP_SIZE`], up to [`targets::MAX_LANES`], and `inputs` holds
+    /// whole columns. Every device takes buffers of 128 MiB. After a crash or a hang, load the module again.
+    /// Only the simulator checks that the module stays within its columns.
     fn run(&mut self, lanes: usize, inputs: &[u64], output_columns: usize) -> Result<Vec<u64>, Failure>;
 }
 

@@ -1,0 +1,70 @@
+//! The PTX simulator as a runtime.
+
+use std::path::Path;
+
+use ptx_sim::{Buffer, Error, Module};
+use targets::{Code, ENTRY_POINT, GROUP_SIZE, PtxVersion, Sm};
+
+use crate::{
+    Capabilities, Device, Failure, Runtime, Unavailable,
+    launch::{self, Launch},
+    ptxas::Ptxas,
+};
+
+const CHIP: Sm = Sm(100);
+const PTX: PtxVersion = PtxVersion(9, 0);
+
+pub(crate) struct Simulator {
+    device: Device,
+    ptxas: Option<Ptxas>,
+    module: Option<Module>,
+}
+
+impl Simulator {
+    pub fn open(ptxas: Option<&Path>) -> Result<Self, Unavailable> {
+        let ptxas = ptxas.map(Ptxas::open).transpose()?;
+        let mut driver = format!("ulpfuzz {}", env!("CARGO_PKG_VERSION"));
+        let mut capabilities = Capabilities::Ptx(CHIP, PTX);
+        if let Some(ptxas) = &ptxas {
+            driver = format!("{driver}, {}", ptxas.name);
+            let chip = ptxas.chips.last().map_or(CHIP, |&newest| newest.min(CHIP));
+            capabilities = Capabilities::Ptx(chip, ptxas.newest_ptx);
+        }
+        let device = Device { name: "PTX simulator".into(), driver, hardware: false, capabilities };
+        Ok(Self { device, ptxas, module: None })
+    }
+}
+
+impl Runtime for Simulator {
+    fn device(&self) -> &Device {
+        &self.device
+    }
+
+    fn load(&mut self, code: &Code) -> Result<(), Failure> {
+        self.module = None;
+        let text = launch::ptx(code)?;
+        if let Some(ptxas) = &self.ptxas {
+            ptxas.validate(text)?;
+        }
+        self.module = Some(Module::parse(text).map_err(failure)?);
+        Ok(())
+    }
+
+    fn run(&mut self, lanes: usize, inputs: &[u64], output_columns: usize) -> Result<Vec<u64>, Failure> {
+        let launch = Launch::new(lanes, inputs, output_columns)?;
+        let module = self.module.as_ref().ok_or_else(launch::no_module)?;
+        let mut outputs = vec![0; launch.output_slots];
+        let mut buffers = [Buffer::ReadOnly(inputs), Buffer::Writable(&mut outputs)];
+        module.launch(ENTRY_POINT, launch.groups as usize, GROUP_SIZE, &mut buffers).map_err(failure)?;
+        Ok(outputs)
+    }
+}
+
+fn failure(error: Error) -> Failure {
+    match error {
+        Error::Invalid { .. } => Failure::Rejected(error.to_string()),
+        Error::Unknown { .. } => Failure::Unsimulated(error.to_string()),
+        Error::Fault { .. } => Failure::Crashed(error.to_string()),
+        Error::StepLimit { .. } => Failure::Hung,
+    }
+}
