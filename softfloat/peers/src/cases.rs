@@ -79,6 +79,11 @@ impl Cases {
             Arithmetic::Add | Arithmetic::Sub | Arithmetic::Rem => [a, self.related(format, a), 0],
             Arithmetic::Mul => [a, self.nudge(format, solve(Arithmetic::Div, result, a)), 0],
             Arithmetic::Div => [self.nudge(format, solve(Arithmetic::Mul, result, b)), b, 0],
+            Arithmetic::Fma if self.one_in(6) => {
+                let [x, y] = sparse_factors(format);
+                let (a, b) = (a & !format.fraction_mask() | x, format.one() | y);
+                [a, b, self.related(format, a)]
+            }
             Arithmetic::Fma => {
                 let b = if self.one_in(2) { b } else { self.nudge(format, solve(Arithmetic::Div, result, a)) };
                 [a, b, self.related(format, solve(Arithmetic::Mul, a, b))]
@@ -171,6 +176,15 @@ impl Cases {
 fn columns(rows: usize, mut row: impl FnMut() -> [u64; 3]) -> Columns {
     let (a, b, c) = (0..rows).map(|_| <(u64, u64, u64)>::from(row())).collect();
     [a, b, c]
+}
+
+/// Two fractions whose product has only its first and last bits set, so that all depends on the sticky bit:
+/// (2^(2k+1) + 2^(k+1) + 1)(2^(2k+1) - 2^(k+1) + 1) = 2^(4k+2) + 1. Chance would not find such a pair.
+fn sparse_factors(format: Format) -> [u64; 2] {
+    let k = (format.fraction_bits() - 1) / 2;
+    let (outer, middle) = ((1u64 << (2 * k + 1)) + 1, 1 << (k + 1));
+    [outer + middle, outer - middle]
+        .map(|factor| factor << (format.fraction_bits() - factor.ilog2()) & format.fraction_mask())
 }
 
 fn field(format: Format, bits: u64) -> i64 {

@@ -1,7 +1,7 @@
 //! Division and square root: the host estimates the significand, and an exact integer remainder decides it.
 //!
 //! The remainder is small, so the low word of each product is enough to compute it. Neither result can be exactly
-//! halfway between two significands, so its sign, and whether it is past halfway, are all that rounding needs.
+//! halfway between two significands, so rounding needs only the remainder's sign and whether it is past halfway.
 
 use super::{Arithmetic, Context, Operation};
 use crate::round::Unrounded;
