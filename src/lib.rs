@@ -1,1 +1,23 @@
 //! A differential fuzzer for floating point on GPUs.
+//!
+//! Data flows one way: a [`Case`] is generated or read, a [`Tester`] lowers, runs and judges it, and a failure is
+//! reduced to a [`Finding`]. A [`Campaign`] does that for as many cases as it is given time for.
+
+mod campaign;
+mod cases;
+mod error;
+mod finding;
+pub mod fuzz;
+mod out;
+mod source;
+mod target;
+mod tester;
+
+pub use campaign::{Campaign, Event, Limits, Progress, Summary, TargetSummary};
+pub use cases::{Case, Cases, Settings};
+pub use error::{Error, Status};
+pub use finding::{Finding, Kind, Mismatch, Record};
+pub use out::OutDir;
+pub use source::read_tests;
+pub use target::{Family, Target, TargetSpec};
+pub use tester::{Fault, Outcome, Tester};

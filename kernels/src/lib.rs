@@ -1,1 +1,20 @@
-//! What a kernel is: types, operations and the text form.
+//! What a kernel is: types, operations, the text form and the steps that shrink one.
+
+mod builder;
+mod columns;
+mod form;
+mod kernel;
+mod op;
+pub mod shrink;
+pub mod text;
+mod types;
+mod via;
+
+pub use builder::{Argument, Builder};
+pub use columns::Columns;
+pub use form::{Form, FormError, Modifier};
+pub use kernel::{Constant, Instruction, Kernel, Operand, Value};
+pub use op::{Class, Op, Predicate, Shape};
+pub use softfloat::Format;
+pub use types::{Scalar, Type};
+pub use via::Via;

@@ -1,1 +1,24 @@
 //! What a kernel must compute: the rules of each language, and the oracle.
+//!
+//! The oracle judges a kernel as it is written. It knows nothing of how the kernel was lowered or run.
+
+mod compute;
+mod estimate;
+mod exact;
+mod executions;
+mod expectations;
+mod free_bits;
+mod freedom;
+mod lanes;
+mod oracle;
+mod rules;
+mod scalarise;
+mod tally;
+mod trace;
+
+pub use executions::Executions;
+pub use expectations::check_expectations;
+pub use freedom::Freedom;
+pub use oracle::{Judgement, Oracle, Place};
+pub use rules::{Language, Rules};
+pub use tally::{Tally, Verdict};

@@ -1,0 +1,43 @@
+//! The forms that may be drawn.
+
+use kernels::{Form, Modifier, Op, Scalar, Type};
+use rustc_hash::FxHashMap;
+
+use crate::Filter;
+
+/// What a target says of a scalar form that it supports. It then supports the form's vectors too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Offer {
+    /// The instructions that the form comes to. Long ones are drawn less.
+    pub cost: u32,
+    /// Whether what depends on its result cannot be judged, so that it is only ever returned.
+    pub is_leaf: bool,
+}
+
+/// The forms that a target supports and the user wants.
+#[derive(Clone, Debug)]
+pub struct Menu {
+    /// The scalar forms as a kernel would spell them: with all of `.ftz` or none.
+    pub(crate) spelled: Vec<Form>,
+    pub(crate) offers: FxHashMap<Form, Offer>,
+    pub(crate) filter: Filter,
+}
+
+impl Menu {
+    /// The menu of the forms that `filter` admits and for which `offer` has an answer, unless there is none.
+    pub fn new(filter: Filter, mut offer: impl FnMut(Form) -> Option<Offer>) -> Option<Self> {
+        let fits = |form: &Form| (1..=Type::MAX_LEN).any(|len| filter.admits_types(form.with_len(len)));
+        let offered: Vec<_> = Form::all_scalar().filter(fits).filter_map(|form| Some((form, offer(form)?))).collect();
+        let is_spelled = |form: &Form| !form.has(Modifier::FTZ) || form.has(Modifier::FtzIn) && form.with(Modifier::FTZ) == *form;
+        let does_something = |form: &Form| form.ty != form.source || form.op != Op::Bitcast && (form.op != Op::Cvt || form.is_arithmetic());
+        let spelled = offered.iter().map(|offered| offered.0).filter(is_spelled).filter(does_something);
+        let spelled: Vec<_> = spelled.filter(|&form| filter.admits_op(form)).collect();
+        (!spelled.is_empty()).then(|| Self { spelled, offers: offered.into_iter().collect(), filter })
+    }
+
+    /// Whether a kernel may hold `form`, which only regroups elements or bits.
+    pub(crate) fn admits_move(&self, form: Form) -> bool {
+        let is_held = |scalar: Scalar| self.offers.contains_key(&Form::new(Op::Select, scalar));
+        form.check().is_ok() && is_held(form.ty.scalar) && self.filter.admits_op(form) && self.filter.admits_types(form)
+    }
+}

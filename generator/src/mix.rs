@@ -1,0 +1,132 @@
+//! The character of a block of kernels. Leaving most things out of each block makes what is left meet more often.
+
+use kernels::{Form, Format, Modifier, Op, Scalar, Type};
+
+use crate::{Entropy, Menu, Offer, entropy::Weighted};
+
+/// The types, operations and habits that the kernels of one block share.
+#[derive(Clone, Debug)]
+pub struct Mix<'a> {
+    pub(crate) menu: &'a Menu,
+    /// The formats of `ftz(...)`.
+    pub(crate) ftz: Vec<Format>,
+    /// The lengths of vectors, with 1 for scalars.
+    pub(crate) lens: Vec<u8>,
+    /// One operand in this many is a literal.
+    pub(crate) literal_rarity: usize,
+    /// For each type, the forms that can read it.
+    readers: Vec<(Type, Weighted<Form>)>,
+    /// The types that a chain of operations may start from.
+    starts: Weighted<Type>,
+}
+
+/// How often a type is in a mix, out of 16, and how often chains start from it.
+fn popularity(scalar: Scalar) -> (usize, f64) {
+    match scalar {
+        Scalar::Float(Format::F32) => (11, 12.0),
+        Scalar::Float(Format::F16) => (8, 12.0),
+        Scalar::Float(Format::F64 | Format::Bf16) => (6, 12.0),
+        Scalar::Float(_) => (2, 2.0),
+        Scalar::Bool => (16, 0.1),
+        _ if scalar.bits() == 32 => (6, 1.0),
+        _ => (3, 1.0),
+    }
+}
+
+/// How often an operation is drawn, beside the others that can read the same type.
+fn weight(form: Form) -> f64 {
+    match form.op {
+        Op::Cvt => 6.0,
+        Op::Select if form.ty.scalar.is_float() => 3.0,
+        _ if !form.source.scalar.is_float() => 0.5,
+        Op::Add | Op::Mul => 6.0,
+        Op::Sub | Op::Fma | Op::Cmp(_) => 4.0,
+        Op::Div | Op::Mad | Op::Neg | Op::Abs | Op::Copysign | Op::Bitcast => 2.0,
+        Op::Is(_) => 0.2,
+        op if op.is_transcendental() => 0.3,
+        op if op.is_integral() => 0.5,
+        _ => 1.0,
+    }
+}
+
+/// The types under which a form is listed as a reader. A `select` reads its condition and its arms.
+fn read_types(form: Form) -> impl Iterator<Item = Type> {
+    let main = if form.op == Op::Copysign { form.ty } else { form.source };
+    [main].into_iter().chain((form.op == Op::Select && form.ty != main).then_some(form.ty))
+}
+
+impl<'a> Mix<'a> {
+    /// Draws a mix from a menu.
+    pub fn new(menu: &'a Menu, entropy: &mut Entropy) -> Self {
+        let scalars: Vec<_> = Scalar::all().filter(|&scalar| 15 - entropy.below(16) < popularity(scalar).0).collect();
+        let mut names: Vec<_> = Op::all().map(Op::name).collect();
+        names.dedup();
+        let share = entropy.pick(&[4, 4, 2, 2, 1]);
+        names.retain(|_| entropy.below(4) < share);
+        let flushed = |format: &Format| entropy.one_in(if *format == Format::F32 { 4 } else { 8 });
+        let ftz: Vec<_> = Format::ARITHMETIC.into_iter().filter(flushed).collect();
+        let lens: &[u8] = entropy.pick(&[&[1][..], &[1], &[1], &[1], &[1, 2], &[1, 2], &[2], &[1, 2, 4], &[1, 3], &[1, 2, 3, 4]]);
+        let modifier_weight = entropy.pick(&[0.01, 0.1, 0.1, 0.5]);
+        let literal_rarity = entropy.pick(&[16, 5, 3]);
+
+        // A narrow menu may have nothing of what was drawn, and then gets more and more of the rest.
+        let mut mix = Self { menu, ftz, lens: lens.to_vec(), literal_rarity, readers: Vec::new(), starts: Weighted::from_iter([]) };
+        for attempt in 0..4 {
+            match attempt {
+                2 => mix.lens = (1..=Type::MAX_LEN).collect(),
+                3 => mix.ftz.clear(),
+                _ => {}
+            }
+            let has_types = |form: Form| [form.ty, form.source].iter().all(|ty| scalars.contains(&ty.scalar));
+            let forms = menu.spelled.iter().copied().filter(|&form| attempt > 0 || has_types(form) && names.contains(&form.op.name()));
+            mix.list_readers(forms, modifier_weight);
+            if mix.readers.iter().any(|(ty, _)| ty.scalar.is_arithmetic()) || attempt > 0 && !mix.readers.is_empty() {
+                break;
+            }
+        }
+        mix.starts = mix.readers.iter().map(|(ty, _)| (*ty, popularity(ty.scalar).1)).collect();
+        mix
+    }
+
+    fn list_readers(&mut self, spelled: impl Iterator<Item = Form>, modifier_weight: f64) {
+        let mut listed: Vec<(Type, Form, f64, Offer)> = Vec::new();
+        for spelled in spelled {
+            let scalar = spelled.under_ftz(&self.ftz);
+            let Some(&offer) = self.menu.offers.get(&scalar) else { continue };
+            let modifiers = (spelled.modifiers - Modifier::FtzOut).len() as i32;
+            // Conversions among floats matter most, and there are far more between floats and integers.
+            let appeal = modifier_weight.powi(modifiers) * if scalar.ty.scalar.is_float() { 3.0 } else { 1.0 };
+            let appeal = if scalar.op == Op::Cvt && scalar.ty == scalar.source { appeal / 8.0 } else { appeal };
+            for form in self.lens.iter().map(|&len| scalar.with_len(len)).filter(|&form| self.menu.filter.admits_types(form)) {
+                listed.extend(read_types(form).map(|ty| (ty, form, appeal, offer)));
+            }
+        }
+        // The forms of one operation lie together, and share its weight.
+        listed.sort_by_key(|entry| entry.0);
+        let weigh = |same_op: &[(Type, Form, f64, Offer)]| {
+            let total: f64 = same_op.iter().map(|entry| entry.2).sum();
+            let share = |&(_, form, appeal, offer): &(Type, Form, f64, Offer)| {
+                let rarity = f64::from(offer.cost.max(4)) / 4.0 * if offer.is_leaf { 2.0 } else { 1.0 };
+                (form, weight(form) * appeal / total / rarity)
+            };
+            same_op.iter().map(share).collect::<Vec<_>>()
+        };
+        let by_type = listed.chunk_by(|a, b| a.0 == b.0);
+        self.readers = by_type.map(|all| (all[0].0, all.chunk_by(|a, b| a.1.op.name() == b.1.op.name()).flat_map(weigh).collect())).collect();
+    }
+
+    /// A form that can read a value of type `ty`, if there is one.
+    pub(crate) fn reader(&self, ty: Type, entropy: &mut Entropy) -> Option<Form> {
+        self.readers.iter().find(|readers| readers.0 == ty)?.1.draw(entropy).copied()
+    }
+
+    /// A type that some form can read.
+    pub(crate) fn start(&self, entropy: &mut Entropy) -> Option<Type> {
+        self.starts.draw(entropy).copied()
+    }
+
+    /// Whether a form's result may only be returned.
+    pub(crate) fn is_leaf(&self, form: Form) -> bool {
+        self.menu.offers.get(&form.with_len(1)).is_some_and(|offer| offer.is_leaf)
+    }
+}

@@ -1,0 +1,38 @@
+//! Printing legal kernels. All kernels of a module run one after another in its one entry point.
+
+mod ptx;
+mod spirv;
+
+use itertools::Itertools;
+use kernels::{Kernel, Via};
+use rspirv::binary::Assemble;
+use targets::Code;
+
+use crate::{Lowered, Profile};
+
+/// The module of `kernels`, which were lowered for `profile`.
+pub fn emit(profile: &Profile, kernels: &[&Lowered]) -> Code {
+    match profile {
+        Profile::Ptx(profile) => Code::Ptx(ptx::module(profile, kernels)),
+        Profile::Vulkan(features) => Code::Spirv(spirv::module(features, kernels).assemble()),
+    }
+}
+
+/// The same module as text that `ptxas` or `spirv-as` reads. Each kernel comes with the original that it was lowered
+/// from, for a comment that lists the rules which fired.
+pub fn emit_text(profile: &Profile, kernels: &[(&Kernel, &Lowered)]) -> String {
+    let lowered = kernels.iter().map(|kernel| kernel.1).collect_vec();
+    let (comment, code) = match profile {
+        Profile::Ptx(profile) => ("//", ptx::module(profile, &lowered)),
+        Profile::Vulkan(features) => (";", spirv::text(&spirv::module(features, &lowered))),
+    };
+    let mut text = String::new();
+    for (original, lowered) in kernels {
+        text += &format!("{comment} Rules for kernel {}\n", original.name);
+        for ((value, _), fired) in original.instructions().zip(&lowered.fired) {
+            let rules = if fired.is_empty() { Via::Instruction.to_string() } else { fired.iter().join(", ") };
+            text += &format!("{comment}   {}: {rules}\n", original.name_of(value));
+        }
+    }
+    text + &code
+}

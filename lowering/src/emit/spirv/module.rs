@@ -1,0 +1,126 @@
+//! The declarations of a SPIR-V module, each made once, and the blocks of its one function.
+
+use kernels::{Constant, Scalar, Type};
+use rspirv::{
+    dr::{self, Operand},
+    spirv::{Capability, Decoration, Op, Word},
+};
+use rustc_hash::FxHashMap;
+
+/// A module that is being written.
+#[derive(Default)]
+pub struct Module {
+    pub parts: dr::Module,
+    /// The instructions of the function, labels included.
+    pub code: Vec<dr::Instruction>,
+    /// The id and width of each float type that is declared.
+    pub floats: Vec<(Word, u32)>,
+    last_id: Word,
+    types: FxHashMap<Type, Word>,
+    constants: FxHashMap<Constant, Word>,
+}
+
+pub fn ids(words: impl IntoIterator<Item = Word>) -> Vec<Operand> {
+    words.into_iter().map(Operand::IdRef).collect()
+}
+
+/// An instruction that has no result.
+pub fn statement(op: Op, operands: Vec<Operand>) -> dr::Instruction {
+    dr::Instruction::new(op, None, None, operands)
+}
+
+impl Module {
+    pub fn id(&mut self) -> Word {
+        self.last_id += 1;
+        self.last_id
+    }
+
+    pub fn capability(&mut self, capability: Capability) {
+        let declaration = statement(Op::Capability, vec![capability.into()]);
+        if !self.parts.capabilities.contains(&declaration) {
+            self.parts.capabilities.push(declaration);
+        }
+    }
+
+    pub fn extension(&mut self, name: &str) {
+        let declaration = statement(Op::Extension, vec![name.into()]);
+        if !self.parts.extensions.contains(&declaration) {
+            self.parts.extensions.push(declaration);
+        }
+    }
+
+    pub fn decorate(&mut self, target: Word, decoration: Decoration, argument: Option<Operand>) {
+        let operands = [Operand::IdRef(target), decoration.into()].into_iter().chain(argument).collect();
+        self.parts.annotations.push(statement(Op::Decorate, operands));
+    }
+
+    /// Declares a type, a constant or a variable.
+    pub fn global(&mut self, op: Op, ty: Option<Word>, operands: Vec<Operand>) -> Word {
+        let id = self.id();
+        self.parts.types_global_values.push(dr::Instruction::new(op, ty, Some(id), operands));
+        id
+    }
+
+    /// Appends an instruction that has a result.
+    pub fn value(&mut self, op: Op, ty: Word, operands: Vec<Operand>) -> Word {
+        let id = self.id();
+        self.code.push(dr::Instruction::new(op, Some(ty), Some(id), operands));
+        id
+    }
+
+    /// The same, for a type of the kernel language and operands that are all ids.
+    pub fn apply(&mut self, op: Op, ty: Type, operands: impl IntoIterator<Item = Word>) -> Word {
+        let ty = self.ty(ty);
+        self.value(op, ty, ids(operands))
+    }
+
+    pub fn label(&mut self, id: Word) {
+        self.code.push(dr::Instruction::new(Op::Label, None, Some(id), Vec::new()));
+    }
+
+    /// The id of a `bool`, unsigned or IEEE float type.
+    pub fn ty(&mut self, ty: Type) -> Word {
+        if let Some(&id) = self.types.get(&ty) {
+            return id;
+        }
+        let bits = ty.scalar.bits();
+        let (op, operands, capability) = match ty.scalar {
+            scalar if ty.is_vector() => (Op::TypeVector, vec![Operand::IdRef(self.ty(scalar.into())), Operand::LiteralBit32(ty.len.into())], None),
+            Scalar::Bool => (Op::TypeBool, Vec::new(), None),
+            Scalar::Float(_) => {
+                let needs = [(16, Capability::Float16), (64, Capability::Float64)];
+                (Op::TypeFloat, vec![bits.into()], needs.into_iter().find(|need| need.0 == bits))
+            }
+            Scalar::Unsigned(_) | Scalar::Signed(_) => {
+                let needs = [(8, Capability::Int8), (16, Capability::Int16), (64, Capability::Int64)];
+                (Op::TypeInt, vec![bits.into(), 0u32.into()], needs.into_iter().find(|need| need.0 == bits))
+            }
+        };
+        capability.into_iter().for_each(|(_, capability)| self.capability(capability));
+        let id = self.global(op, None, operands);
+        self.floats.extend((op == Op::TypeFloat).then_some((id, bits)));
+        self.types.insert(ty, id);
+        id
+    }
+
+    pub fn constant(&mut self, constant: Constant) -> Word {
+        if let Some(&id) = self.constants.get(&constant) {
+            return id;
+        }
+        let scalar = constant.ty().scalar;
+        let (op, operands) = match (scalar, constant.elements()) {
+            (Scalar::Bool, &[bit]) => (if bit == 0 { Op::ConstantFalse } else { Op::ConstantTrue }, Vec::new()),
+            (_, &[bits]) if scalar.bits() == 64 => (Op::Constant, vec![bits.into()]),
+            (_, &[bits]) => (Op::Constant, vec![(bits as u32).into()]),
+            (_, elements) => (Op::ConstantComposite, ids(elements.iter().map(|&bits| self.constant(Constant::splat(scalar, bits))))),
+        };
+        let ty = self.ty(constant.ty());
+        let id = self.global(op, Some(ty), operands);
+        self.constants.insert(constant, id);
+        id
+    }
+
+    pub fn u32(&mut self, value: u32) -> Word {
+        self.constant(Constant::splat(Scalar::Unsigned(32), value.into()))
+    }
+}

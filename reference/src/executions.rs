@@ -1,0 +1,77 @@
+//! What a conforming device may do with a kernel, for checking lowering rules without one.
+
+use itertools::Itertools;
+use kernels::{Columns, Operand, Scalar};
+
+use crate::{
+    Oracle,
+    compute::needs_range,
+    exact::{Member, step},
+    trace::Change,
+};
+
+/// Every way in which a kernel may run on one input.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Executions {
+    /// The outputs of each execution, with `None` for poison.
+    pub outputs: Vec<Vec<Option<u64>>>,
+    /// Whether a conversion can meet a value that does not fit, which on Vulkan voids the whole module.
+    pub converts_out_of_range: bool,
+}
+
+impl Oracle<'_> {
+    /// The outputs of devices that each settle the freedoms in their own way, the same in all lanes.
+    pub fn habitual_outputs(&self, inputs: &Columns) -> Vec<Columns> {
+        let mut habits = self.preferred();
+        let mut outputs = vec![self.trace(&habits, inputs).results()];
+        for change in Change::all(&self.scalar.kernel, &self.rules) {
+            change.apply(&mut habits);
+            outputs.push(self.trace(&habits, inputs).results());
+        }
+        outputs.dedup();
+        outputs
+    }
+
+    /// Takes every freedom at every instruction, in all combinations. All uses of a value see the same bits. A NaN's
+    /// free bits are sampled, and an estimate is correctly rounded.
+    pub fn executions(&self, inputs: &[u64]) -> Executions {
+        let kernel = &self.scalar.kernel;
+        let mut last_use = vec![0; kernel.value_count()];
+        kernel.instructions().for_each(|(value, instruction)| instruction.inputs().for_each(|input| last_use[input.0] = value.0));
+        kernel.results.iter().for_each(|result| last_use[result.0] = usize::MAX);
+
+        let mut converts_out_of_range = false;
+        let mut states = vec![inputs.iter().copied().map(Some).collect_vec()];
+        for (value, instruction) in kernel.instructions() {
+            let form = instruction.form;
+            let mut next = Vec::new();
+            for mut state in states {
+                let operands = instruction.operands.iter().map(|operand| match operand {
+                    Operand::Value(value) => state[value.0],
+                    Operand::Constant(constant) => Some(constant.elements()[0]),
+                });
+                let set = step(form, &self.rules, &operands.map(|bits| Some(vec![Member::known(bits?)])).collect_vec());
+                converts_out_of_range |= set.is_none() && needs_range(form, self.rules.language);
+                // Forgetting what is no longer read lets states merge.
+                instruction.inputs().filter(|input| last_use[input.0] == value.0).for_each(|input| state[input.0] = None);
+                let results = set.map_or(vec![None], |set| set.iter().flat_map(|member| samples(member, form.ty.scalar)).map(Some).collect());
+                next.extend(std::iter::repeat_n(state, results.len()).zip(results).map(|(mut state, result)| {
+                    state.push(result);
+                    state
+                }));
+            }
+            next.sort_unstable();
+            next.dedup();
+            states = next;
+        }
+        let outputs = states.iter().map(|state| kernel.results.iter().map(|result| state[result.0]).collect());
+        Executions { outputs: outputs.collect(), converts_out_of_range }
+    }
+}
+
+/// Both signs, each with the least and the most payload.
+fn samples(member: &Member, scalar: Scalar) -> Vec<u64> {
+    let (sign, payload) = (member.free & scalar.top_bit(), member.free & !scalar.top_bit());
+    let least = if member.signalling { payload & payload.wrapping_neg() } else { 0 };
+    [least, least | sign, payload, payload | sign].into_iter().map(|free| member.bits | free).dedup().collect()
+}

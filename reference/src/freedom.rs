@@ -1,0 +1,46 @@
+//! Every way in which a legal result may differ from the preferred one.
+
+use enumset::EnumSetType;
+use strum::{Display, EnumCount, EnumMessage, EnumString};
+
+/// A named freedom. Each one's documentation ends with its source, and is what `docs/oracle.md` lists.
+///
+/// A result that needs several is counted under the last of them.
+#[derive(Debug, Hash, PartialOrd, Ord, EnumSetType, Display, EnumString, EnumCount, EnumMessage)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Freedom {
+    /// A NaN made by arithmetic has any sign and payload. (IEEE 754 6.2 and 6.3; PTX leaves the bits unspecified;
+    /// SPIR-V, `SignedZeroInfNanPreserve`)
+    NanBits,
+    /// It may be signalling if an operand was. (PTX has no signalling NaNs; Vulkan, "Precision and Operation of SPIR-V
+    /// Instructions": they *may* be quieted)
+    SnanPasses,
+    /// `canonicalize.native` may leave a NaN signalling, as when a driver folds `x * 1` away. (The same sources)
+    CanonicalizeFolded,
+    /// Under `.ftz`, a result that is below the smallest normal before rounding, but not after, may be flushed or kept.
+    /// (IEEE 754 7.5; PTX does not say which)
+    FtzTininess,
+    /// `mad` may round its product. (The kernel language)
+    MadUnfused,
+    /// `minnum` and `maxnum` may give NaN for a signalling operand. (IEEE 754-2008 5.3.1)
+    MinnumSnan,
+    /// `minnum` and `maxnum` may give either of two zeros. (IEEE 754-2008 5.3.1)
+    MinnumZero,
+    /// `.sat` and `.relu` may keep -0. (PTX, `cvt` and `fma`: -0 is neither negative nor outside [0, 1])
+    ClampZero,
+    /// An estimate may be anywhere within its error bound. (PTX, each instruction's notes; Vulkan, "Precision of
+    /// Individual Operations")
+    ApproxBound,
+    /// Unless `DenormPreserve` covers the instruction, a subnormal operand or tiny result may become a zero of either
+    /// sign. (Vulkan, "Precision and Operation of SPIR-V Instructions")
+    VulkanFlush,
+    /// Without float_controls2, a `.native` or `.approx` instruction that `SignedZeroInfNanPreserve` does not cover may
+    /// ignore the sign of a zero. (The same section)
+    VulkanZeroSign,
+    /// `minnum.native` and `maxnum.native` may give the NaN when one operand is a NaN. (GLSL.std.450, `FMin`)
+    VulkanFminNan,
+    /// `round.native` may take a tie toward zero. (GLSL.std.450, `Round`)
+    VulkanRoundTie,
+    /// `ldexp.native` may give zero when the exponent is below the smallest normal's. (GLSL.std.450, `Ldexp`)
+    VulkanLdexpZero,
+}

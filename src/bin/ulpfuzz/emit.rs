@@ -1,0 +1,46 @@
+//! `ulpfuzz emit`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use itertools::Itertools;
+use lowering::{Engine, emit_text};
+use runtime::Runtime;
+use ulpfuzz::{Error, Status, TargetSpec, read_tests};
+
+use crate::{
+    console::{note, print},
+    targeting::{TIMEOUT, isolated},
+};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// The .ulp file
+    file: PathBuf,
+    /// Whose code to print, as NAME[,key=value]*. May be repeated
+    #[arg(long = "target", value_name = "TARGET", default_value = "ptx-sim")]
+    specs: Vec<TargetSpec>,
+}
+
+pub fn emit(arguments: &Arguments) -> Result<Status, Error> {
+    let tests = read_tests(&arguments.file)?;
+    for spec in &arguments.specs {
+        let capabilities = match spec.profile_needs_device().then(|| isolated(spec, TIMEOUT)) {
+            Some(Ok(runtime)) => Some(runtime.device().capabilities),
+            Some(Err(missing)) if spec.device.is_some() => return Err(missing),
+            Some(Err(_)) => {
+                note(format_args!("note: there is no {} device, so this is the code for a typical one", spec.family));
+                None
+            }
+            None => None,
+        };
+        let mut engine = Engine::new(spec.profile(capabilities)?);
+        let mut lower = |kernel: &kernels::Kernel| {
+            engine.lower(kernel).map_err(|cause| Error::Usage(format!("{}: kernel {}: {cause}", arguments.file.display(), kernel.name)))
+        };
+        let lowered: Vec<_> = tests.iter().map(|test| lower(&test.kernel)).try_collect()?;
+        let kernels = tests.iter().map(|test| &test.kernel).zip(&lowered).collect_vec();
+        print(emit_text(engine.profile(), &kernels))?;
+    }
+    Ok(Status::Clean)
+}

@@ -1,0 +1,67 @@
+//! The `ulpfuzz` command.
+
+mod check;
+mod console;
+mod devices;
+mod emit;
+mod eval;
+mod run;
+mod targeting;
+
+use std::{path::PathBuf, process::ExitCode};
+
+use clap::{Parser, Subcommand};
+use console::note;
+use ulpfuzz::{Error, Status};
+
+/// A differential fuzzer for floating point on GPUs.
+#[derive(Parser)]
+#[command(version, after_help = EXIT_STATUSES)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const EXIT_STATUSES: &str = "Exit status: 0 nothing new; 1 a new finding; 2 bad usage or input; \
+3 a device or tool is missing or lost; 4 nothing was judged; 70 a fault of ulpfuzz.";
+
+#[derive(Subcommand)]
+enum Command {
+    /// List what can run here, and why the rest cannot
+    Devices,
+    /// Run a campaign of random kernels
+    Run(run::Arguments),
+    /// Run .ulp files or findings on their run lines and on hard inputs
+    Check(check::Arguments),
+    /// Print the reference's results for each run line of a .ulp file
+    Eval {
+        /// The .ulp file
+        file: PathBuf,
+    },
+    /// Print the code that a target would get for a .ulp file
+    Emit(emit::Arguments),
+    /// Keep a device for the process that started this one
+    #[command(hide = true)]
+    Worker,
+}
+
+fn main() -> ExitCode {
+    let report_panic = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        report_panic(panic);
+        std::process::exit(Status::Internal as i32);
+    }));
+    let status = match Arguments::parse().command {
+        Command::Devices => devices::list(),
+        Command::Run(arguments) => run::run(arguments),
+        Command::Check(arguments) => check::check(&arguments),
+        Command::Eval { file } => eval::eval(&file),
+        Command::Emit(arguments) => emit::emit(&arguments),
+        Command::Worker => runtime::serve().map(|()| Status::Clean).map_err(|cause| Error::Internal(cause.to_string())),
+    };
+    let status = status.unwrap_or_else(|error| {
+        note(format_args!("error: {error}"));
+        error.status()
+    });
+    status.into()
+}

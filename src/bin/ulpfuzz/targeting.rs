@@ -1,0 +1,90 @@
+//! The options that say where to run and how to judge, and opening devices in worker processes.
+
+use std::time::Duration;
+
+use clap::Args;
+use enumset::EnumSet;
+use itertools::Itertools;
+use kernels::text::UnknownName;
+use reference::Freedom;
+use runtime::{Isolated, Runtime, Worker};
+use ulpfuzz::{Error, Family, Target, TargetSpec};
+
+/// How long a compiler or device may take to answer, by default.
+pub const TIMEOUT: Duration = Duration::from_secs(20);
+
+#[derive(Args)]
+pub struct Targeting {
+    /// Where to run, as NAME[,key=value]*: cuda, vulkan or ptx-sim. May be repeated [default: every device, else ptx-sim]
+    #[arg(long = "target", value_name = "TARGET")]
+    pub specs: Vec<TargetSpec>,
+    /// Freedoms to withdraw, such as nan-bits or vulkan-flush, or `all`
+    #[arg(long, value_name = "RULES", value_delimiter = ',', value_parser = freedoms)]
+    deny: Vec<EnumSet<Freedom>>,
+    /// How long a compiler or device may take to answer before it counts as hung
+    #[arg(long, value_name = "TIME", default_value = humantime::format_duration(TIMEOUT).to_string(), value_parser = duration)]
+    timeout: Duration,
+}
+
+pub fn freedoms(name: &str) -> Result<EnumSet<Freedom>, String> {
+    let all = EnumSet::all();
+    match name.trim() {
+        "all" => Ok(all),
+        name => name.parse::<Freedom>().map(EnumSet::only).map_err(|_| format!("{} (there are {})", UnknownName::new("rule", name, all), all.iter().join(", "))),
+    }
+}
+
+/// A positive time such as `30s` or `1h 30m`. A bare number is seconds.
+pub fn duration(text: &str) -> Result<Duration, String> {
+    let time = humantime::parse_duration(&if text.parse::<f64>().is_ok() { format!("{text}s") } else { text.to_owned() });
+    time.map_err(|cause| cause.to_string()).and_then(|time| if time.is_zero() { Err("it must be above zero".to_owned()) } else { Ok(time) })
+}
+
+/// This program, as a worker.
+pub fn worker() -> Result<Worker, Error> {
+    let program = std::env::current_exe().map_err(|cause| Error::Internal(format!("cannot find this program: {cause}")))?;
+    Ok(Worker { program, args: vec!["worker".into()] })
+}
+
+pub fn isolated(spec: &TargetSpec, timeout: Duration) -> Result<Isolated, Error> {
+    Isolated::open(&worker()?, &spec.backend(), timeout).map_err(|cause| spec.missing(cause))
+}
+
+/// The spec of the device at `index`, among `count` of its family.
+pub fn device_spec(family: Family, index: usize, count: usize) -> TargetSpec {
+    let mut spec = TargetSpec::from(family);
+    spec.device = (count > 1).then_some(runtime::Selector::Index(index));
+    spec
+}
+
+impl Targeting {
+    pub fn denied(&self) -> EnumSet<Freedom> {
+        self.deny.iter().copied().flatten().collect()
+    }
+
+    /// The targets that were asked for, or else every device, or else the simulator.
+    pub fn specs(&self) -> Result<Vec<TargetSpec>, Error> {
+        let mut specs = self.specs.clone();
+        for family in [Family::Cuda, Family::Vulkan].into_iter().filter(|_| self.specs.is_empty()) {
+            let count = worker()?.devices(&TargetSpec::from(family).backend()).map_or(0, |devices| devices.len());
+            specs.extend((0..count).map(|index| device_spec(family, index, count)));
+        }
+        specs.extend(specs.is_empty().then(|| Family::PtxSim.into()));
+        Ok(specs.into_iter().unique_by(ToString::to_string).collect())
+    }
+
+    /// Opens a target's device, and learns what it is.
+    pub fn open(&self, spec: TargetSpec, denied: EnumSet<Freedom>) -> Result<(Target, Isolated), Error> {
+        let runtime = isolated(&spec, self.timeout)?;
+        Ok((Target::new(spec, runtime.device().clone(), denied)?, runtime))
+    }
+
+    /// Opens the same device again. When a GPU's driver dies, Vulkan would offer a software one in its place.
+    pub fn reopen(&self, target: &Target) -> Result<Box<dyn Runtime>, Error> {
+        let runtime = isolated(&target.spec, self.timeout)?;
+        match runtime.device() == &target.device {
+            true => Ok(Box::new(runtime)),
+            false => Err(target.spec.missing(format!("{} is gone", target.device.name))),
+        }
+    }
+}

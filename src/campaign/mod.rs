@@ -1,0 +1,187 @@
+//! A campaign: jobs take batches of cases in turn, and try each batch on every target.
+
+mod summary;
+
+use std::{
+    path::Path,
+    sync::{
+        atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
+        mpsc::{self, RecvTimeoutError, SyncSender},
+    },
+    thread,
+    time::{Duration, Instant},
+};
+
+use runtime::Runtime;
+use summary::{FindingStatus, FindingSummary};
+pub use summary::{Summary, TargetSummary};
+
+use crate::{Cases, Error, Finding, OutDir, Outcome, Record, Target, Tester, finding::FORMAT};
+
+/// How often progress is shown, and how often `summary.json` is brought up to date.
+const TICK: Duration = Duration::from_millis(250);
+const CHECKPOINT: Duration = Duration::from_secs(5);
+/// The most lanes of all the kernels in a batch, which bounds a job's memory.
+const BATCH_LANES: usize = 1 << 20;
+
+/// When a campaign ends, and how its work is divided. Only `time` and `kernels` change what it finds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limits {
+    /// How long to start new batches for.
+    pub time: Option<Duration>,
+    /// How many cases to try.
+    pub kernels: Option<u64>,
+    /// How many batches are in hand at once.
+    pub jobs: usize,
+    /// How many kernels share a module, if not what suits the targets.
+    pub batch: Option<usize>,
+}
+
+/// What a running campaign tells its caller.
+#[derive(Clone, Copy, Debug)]
+pub enum Event<'a> {
+    /// Time has passed.
+    Tick(&'a Summary),
+    /// A failure is the first of its kind, and now has this folder.
+    Found(&'a Record, &'a Path),
+}
+
+/// Receives a campaign's events.
+pub type Progress<'a> = &'a mut dyn FnMut(Event);
+
+/// A campaign that is ready to run.
+pub struct Campaign<'a> {
+    /// Where to run.
+    pub targets: &'a [Target],
+    /// What to run.
+    pub cases: &'a Cases,
+    /// How much, and how.
+    pub limits: Limits,
+    /// Opens a target's device for one job.
+    pub open: &'a (dyn Fn(&Target) -> Result<Box<dyn Runtime>, Error> + Sync),
+    /// Ends the campaign early, as incomplete, once it is set.
+    pub interrupted: &'a AtomicBool,
+}
+
+/// What a job sends back.
+enum Message {
+    Outcomes { target: usize, outcomes: Vec<Outcome> },
+    Finding { target: usize, case: u64, finding: Box<Finding> },
+    Error(Error),
+}
+
+impl Campaign<'_> {
+    /// Runs to the end. `summary.json` is written even if a device is lost.
+    pub fn run(&self, out: &mut OutDir, progress: Progress) -> Result<Summary, Error> {
+        let started = Instant::now();
+        let targets = self.targets.iter().map(TargetSummary::new).collect();
+        let mut summary = Summary { format: FORMAT, seed: self.cases.settings.seed, seconds: 0.0, complete: false, targets, findings: Vec::new() };
+        out.write_summary(&summary)?;
+
+        let (next_case, has_failed) = (AtomicU64::new(0), AtomicBool::new(false));
+        let is_stopped = || self.interrupted.load(Relaxed) || has_failed.load(Relaxed) || self.limits.time.is_some_and(|time| started.elapsed() >= time);
+        let mut error = None;
+        thread::scope(|scope| {
+            let (sender, messages) = mpsc::sync_channel(2 * self.limits.jobs);
+            for sender in std::iter::repeat_n(sender, self.limits.jobs) {
+                let (next_case, is_stopped) = (&next_case, &is_stopped);
+                scope.spawn(move || self.job(next_case, is_stopped, &sender).or_else(|cause| sender.send(Message::Error(cause))));
+            }
+            let (mut last_tick, mut last_checkpoint) = (started, started);
+            loop {
+                let message = messages.recv_timeout(TICK);
+                summary.seconds = started.elapsed().as_millis() as f64 / 1e3;
+                let mut handled = match message {
+                    Ok(message) => self.absorb(message, &mut summary, out, progress),
+                    Err(RecvTimeoutError::Timeout) => Ok(()),
+                    Err(RecvTimeoutError::Disconnected) => break,
+                };
+                if last_tick.elapsed() >= TICK {
+                    last_tick = Instant::now();
+                    progress(Event::Tick(&summary));
+                }
+                if last_checkpoint.elapsed() >= CHECKPOINT {
+                    last_checkpoint = Instant::now();
+                    handled = handled.and(out.write_summary(&summary));
+                }
+                if let Err(cause) = handled {
+                    has_failed.store(true, Relaxed);
+                    error.get_or_insert(cause);
+                }
+            }
+        });
+        summary.complete = error.is_none() && !self.interrupted.load(Relaxed);
+        let written = out.write_summary(&summary);
+        error.map_or(written, Err).map(|()| summary)
+    }
+
+    fn job(&self, next_case: &AtomicU64, is_stopped: &dyn Fn() -> bool, sender: &SyncSender<Message>) -> Result<(), Error> {
+        let usual = self.targets.iter().map(Target::usual_batch).min().unwrap_or(1);
+        let batch = self.limits.batch.unwrap_or(usual).min(BATCH_LANES / self.cases.settings.inputs.max(1)).max(1) as u64;
+        let end = self.limits.kernels.unwrap_or(u64::MAX);
+        let send = |message| sender.send(message).map_err(|_| Error::Internal("the campaign ended before its jobs".to_owned()));
+        let mut testers = Vec::new();
+        while !is_stopped() {
+            let first = next_case.fetch_add(batch, Relaxed);
+            if first >= end {
+                break;
+            }
+            for target in &self.targets[testers.len()..] {
+                testers.push(Tester::new(target, (self.open)(target)?).until(is_stopped));
+            }
+            let mut cases = self.cases.range(first..end.min(first + batch));
+            for (target, tester) in testers.iter_mut().enumerate() {
+                for (number, case) in (first..).zip(&mut cases) {
+                    self.cases.draw_lowerings(number, &mut case.kernel, &mut tester.engine);
+                }
+                let outcomes = tester.test(&cases)?;
+                for (place, outcome) in outcomes.iter().enumerate() {
+                    if let Some(finding) = Finding::investigate(tester, &cases, place, outcome)? {
+                        send(Message::Finding { target, case: first + place as u64, finding: Box::new(finding) })?;
+                    }
+                }
+                send(Message::Outcomes { target, outcomes })?;
+            }
+        }
+        Ok(())
+    }
+
+    fn absorb(&self, message: Message, summary: &mut Summary, out: &mut OutDir, progress: Progress) -> Result<(), Error> {
+        let (target, case, finding) = match message {
+            Message::Error(cause) => return Err(cause),
+            Message::Outcomes { target, outcomes } => {
+                outcomes.iter().for_each(|outcome| summary.targets[target].count(outcome));
+                return Ok(());
+            }
+            Message::Finding { target, case, finding } => (target, case, finding),
+        };
+        let record = &finding.record;
+        let entry = FindingSummary {
+            id: record.id.clone(),
+            title: record.title.clone(),
+            target: summary.targets[target].target.clone(),
+            kind: record.kind,
+            status: FindingStatus::New,
+            ops: record.ops.clone(),
+            hits: 1,
+            first_case: case,
+            first_seen_seconds: summary.seconds,
+        };
+        match summary.findings.binary_search_by(|known| known.id.cmp(&record.id)) {
+            Err(place) => {
+                summary.findings.insert(place, entry);
+                progress(Event::Found(record, &out.write_finding(&finding)?));
+            }
+            Ok(place) => {
+                let known = &mut summary.findings[place];
+                known.hits += 1;
+                // The example is the lowest case, whichever job came back first.
+                if case < known.first_case {
+                    *known = FindingSummary { hits: known.hits, first_seen_seconds: known.first_seen_seconds, ..entry };
+                    out.write_finding(&finding)?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
