@@ -75,7 +75,8 @@ impl Engine {
             return known.clone().unwrap_or_default();
         }
         self.plans.insert(form, None);
-        let mut plans: Vec<_> = EnumSet::all().iter().filter_map(|rule| self.plan(rule, form)).collect();
+        let is_held = self.profile.holds(form.ty) && self.profile.holds(form.source);
+        let mut plans: Vec<_> = EnumSet::all().iter().filter(|_| is_held).filter_map(|rule| self.plan(rule, form)).collect();
         plans.sort_by_key(|plan| (plan.rule != Via::Instruction, plan.cost));
         let plans = Rc::<[_]>::from(plans);
         self.plans.insert(form, Some(plans.clone()));

@@ -141,6 +141,8 @@ impl PtxProfile {
             (Op::Div | Op::Rcp | Op::Sqrt, F32) => self.since(20, 2, 0),
             // PTX 1.3's bare `div.f64` rounds to nearest, and assembles for any chip.
             (Op::Div, F64) if only(none) && !self.spells_modifiers() => true,
+            // The manual says the same of `rcp.f64`, but ptxas reads that as an estimate.
+            (Op::Rcp, F64) if !self.spells_modifiers() => false,
             (Op::Div | Op::Rcp | Op::Sqrt, F64) => only(none) && has_f64 || only(directed) && self.since(20, 2, 0),
 
             (Op::Neg, F16) => self.since(53, 6, 0),

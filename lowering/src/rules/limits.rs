@@ -4,6 +4,7 @@ use enumset::EnumSet;
 use kernels::{Form, Format, Modifier, Op, Operand, Predicate};
 
 use super::{Rewrite, largest_number, require};
+use crate::Profile;
 
 fn flush(r: &Rewrite, x: Operand) -> Operand {
     let ty = r.type_of(x);
@@ -41,7 +42,11 @@ fn idle_flushing(form: Form) -> EnumSet<Modifier> {
 }
 
 pub fn drop_flush(r: &Rewrite) -> Option<Operand> {
-    let idle = idle_flushing(r.form);
+    let mut idle = idle_flushing(r.form);
+    if matches!(r.profile, Profile::Vulkan(_)) && r.form.ty.scalar.is_float() {
+        // Left to itself, Vulkan may flush an operand to a zero of the other sign.
+        idle -= Modifier::FtzIn;
+    }
     // `.native` asks for the instruction with its own `.ftz`, if there is one.
     require(r.form.has(idle) && !(r.form.has(Modifier::Native) && r.profile.has_instruction(r.form)))?;
     Some(r.instead(r.form.without(idle)))
