@@ -1,1 +1,97 @@
-fn main() {}
+//! Campaign speed on one target, beside `--batch 1` and beside the compiler and device alone, all in one run.
+//!
+//! `cargo bench --bench campaign -- TARGET`. `scripts/bench` runs it on each lavapipe.
+
+use std::{
+    sync::{Mutex, atomic::AtomicBool},
+    time::{Duration, Instant},
+};
+
+use enumset::EnumSet;
+use generator::Filter;
+use kernels::Format;
+use runtime::{Device, Failure, Isolated, Runtime, Worker};
+use targets::Code;
+use ulpfuzz::{Campaign, Cases, Limits, OutDir, Settings, Target, TargetSpec};
+
+const ROUNDS: u64 = 3;
+const ROUND_TIME: Duration = Duration::from_secs(3);
+
+/// What a campaign asked of its runtime, to be asked again with nothing else going on.
+static CALLS: Mutex<Vec<(Code, usize, Vec<u64>, usize)>> = Mutex::new(Vec::new());
+
+struct Recorder(Isolated, Option<Code>);
+
+impl Runtime for Recorder {
+    fn device(&self) -> &Device {
+        self.0.device()
+    }
+
+    fn load(&mut self, code: &Code) -> Result<(), Failure> {
+        self.0.load(self.1.insert(code.clone()))
+    }
+
+    fn run(&mut self, lanes: usize, inputs: &[u64], output_columns: usize) -> Result<Vec<u64>, Failure> {
+        // The modules of a reduction have few lanes, and count as ulpfuzz's own time.
+        let code = self.1.take().filter(|_| lanes > targets::GROUP_SIZE);
+        CALLS.lock().unwrap().extend(code.map(|code| (code, lanes, inputs.to_vec(), output_columns)));
+        self.0.run(lanes, inputs, output_columns)
+    }
+}
+
+fn open(spec: &TargetSpec) -> Isolated {
+    let worker = Worker { program: env!("CARGO_BIN_EXE_ulpfuzz").into(), args: vec!["worker".into()] };
+    Isolated::open(&worker, &spec.backend(), Duration::from_secs(60)).unwrap_or_else(|cause| panic!("{cause}"))
+}
+
+/// The kernels, seconds, lanes and exact-judge lanes of one campaign with one job.
+fn campaign(target: &Target, settings: Settings, batch: Option<usize>, time: Option<Duration>, kernels: Option<u64>) -> [f64; 4] {
+    let targets = std::slice::from_ref(target);
+    let (cases, folder) = (Cases::new(settings, targets).unwrap(), tempfile::tempdir().unwrap());
+    let is_recorded = kernels.is_some();
+    let campaign = Campaign {
+        targets,
+        cases: &cases,
+        limits: Limits { time, kernels, jobs: 1, batch },
+        open: &|target| Ok(if is_recorded { Box::new(Recorder(open(&target.spec), None)) } else { Box::new(open(&target.spec)) }),
+        interrupted: &AtomicBool::new(false),
+    };
+    let summary = campaign.run(&mut OutDir::open(folder.path()).unwrap(), &mut |_| {}).unwrap();
+    let counts = &summary.targets[0];
+    [counts.kernels as f64, summary.seconds, counts.tally.lanes as f64, counts.tally.slow_lanes as f64]
+}
+
+/// The seconds that the recorded modules take to compile and run.
+fn replay(spec: &TargetSpec) -> f64 {
+    let started = Instant::now();
+    let mut runtime = open(spec);
+    for (code, lanes, inputs, output_columns) in CALLS.lock().unwrap().drain(..) {
+        runtime.load(&code).unwrap();
+        runtime.run(lanes, &inputs, output_columns).unwrap();
+    }
+    started.elapsed().as_secs_f64()
+}
+
+fn main() {
+    let spec: TargetSpec = std::env::args().skip(1).find(|word| word != "--bench").as_deref().unwrap_or("vulkan").parse().unwrap();
+    let target = Target::new(spec.clone(), open(&spec).device().clone(), EnumSet::new()).unwrap();
+    println!("{target}\n{:<16}{:>12}{:>12}{:>8}{:>18}{:>14}", "load", "kernels/s", "--batch 1", "ratio", "of compile-only", "exact judge");
+    let only_f32 = Filter { types: vec![Format::F32.into()], ..Filter::default() };
+    for (name, filter) in [("standard", only_f32), ("whole language", Filter::default())] {
+        let (mut batched, mut single, mut bare) = ([0.0; 4], [0.0; 4], 0.0);
+        let add = |total: &mut [f64; 4], more: [f64; 4]| total.iter_mut().zip(more).for_each(|(total, more)| *total += more);
+        for seed in 0..ROUNDS {
+            let settings = Settings { seed, filter: filter.clone(), length: Some(16), inputs: 1_024 };
+            let timed = campaign(&target, settings.clone(), None, Some(ROUND_TIME), None);
+            add(&mut batched, timed);
+            // Of a fast target only some modules are kept, for memory's sake.
+            let kept = timed[0].min(4_096.0);
+            campaign(&target, settings.clone(), None, None, Some(kept as u64));
+            bare += replay(&spec) * timed[0] / kept;
+            add(&mut single, campaign(&target, settings, Some(1), Some(ROUND_TIME), None));
+        }
+        let (rate, single_rate) = (batched[0] / batched[1], single[0] / single[1]);
+        let (share, slow) = (100.0 * bare / batched[1], 100.0 * batched[3] / batched[2]);
+        println!("{name:<16}{rate:>12.0}{single_rate:>12.0}{:>7.1}x{share:>17.0}%{slow:>13.2}%", rate / single_rate);
+    }
+}

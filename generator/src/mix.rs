@@ -106,7 +106,7 @@ impl<'a> Mix<'a> {
         let weigh = |same_op: &[(Type, Form, f64, Offer)]| {
             let total: f64 = same_op.iter().map(|entry| entry.2).sum();
             let share = |&(_, form, appeal, offer): &(Type, Form, f64, Offer)| {
-                let rarity = f64::from(offer.cost.max(4)) / 4.0 * if offer.is_leaf { 2.0 } else { 1.0 };
+                let rarity = f64::from(offer.cost.max(4)) / 4.0 * if offer.is_leaf { 4.0 } else { 1.0 };
                 (form, weight(form) * appeal / total / rarity)
             };
             same_op.iter().map(share).collect::<Vec<_>>()

@@ -127,6 +127,11 @@ fn min_max(form: Form, format: Format, choice: Choice, a: &[u64], b: &[u64], out
         let read = |bits| if flush { format.flush(bits) } else { bits };
         update2(out, a, b, |best, a, b| if format.is_zero(read(a) | read(b)) { read(a) ^ read(b) ^ best } else { best });
     }
+    if takes(Freedom::VulkanFlushedCompare) {
+        // Two zeros leave nothing to flush.
+        let are_tiny = |a, b| format.is_subnormal(a | b);
+        update2(out, a, b, |best, a, b| if are_tiny(a, b) && !flush { a ^ b ^ best } else { best });
+    }
     if takes(Freedom::MinnumSnan) {
         update2(out, a, b, |best, a, b| if format.is_signalling(a) | format.is_signalling(b) { format.quiet_nan() } else { best });
     }
@@ -238,7 +243,7 @@ pub fn mark_undefined(form: Form, language: Language, operands: &[&[u64]], undef
     let lanes = undefined.len();
     let result = || column(lanes, |out| compute(unclamped, language, Choice::default(), operands, out));
     if let Some(format) = form.ty.scalar.format().filter(|_| is_vulkan_ldexp(form, language)) {
-        update2(undefined, operands[0], &result(), |undefined, a, r| undefined | u64::from(format.is_finite(a) & !format.is_finite(r)));
+        update1(undefined, &result(), |undefined, product| undefined | u64::from(format.is_infinite(product)));
         update1(undefined, operands[1], |undefined, by| undefined | u64::from(by as i32 > format.bias() + 1));
     }
     if language.has_fast_math(form) {

@@ -34,8 +34,11 @@ pub enum Freedom {
     /// Unless `DenormPreserve` covers the instruction, a subnormal operand or tiny result may become a zero of either
     /// sign. (Vulkan, "Precision and Operation of SPIR-V Instructions")
     VulkanFlush,
+    /// A minimum or maximum may compare its operands flushed, and return either of two tiny ones as it was.
+    /// (The same section, with GLSL.std.450's `NMin`, which is a comparison and then a choice)
+    VulkanFlushedCompare,
     /// Without float_controls2, a `.native` or `.approx` instruction that `SignedZeroInfNanPreserve` does not cover may
-    /// ignore the sign of a zero. (The same section)
+    /// ignore the sign of a zero. (Vulkan, "Precision and Operation of SPIR-V Instructions")
     VulkanZeroSign,
     /// `minnum.native` and `maxnum.native` may give the NaN when one operand is a NaN. (GLSL.std.450, `FMin`)
     VulkanFminNan,

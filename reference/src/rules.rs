@@ -37,6 +37,7 @@ impl Freedom {
             | Self::MinnumSnan
             | Self::MinnumZero
             | Self::ClampZero
+            | Self::VulkanFlushedCompare
             | Self::VulkanFminNan
             | Self::VulkanRoundTie
             | Self::VulkanLdexpZero
@@ -99,6 +100,9 @@ impl Rules {
             ClampZero => makes_nan && form.has(Modifier::Sat | Modifier::Relu),
             ApproxBound => estimate,
             VulkanFlush => !self.optional_flushing(form).is_empty(),
+            VulkanFlushedCompare => {
+                form.op.is_min_max() && !form.has(Modifier::FtzIn) && !self.optional_flushing(form).is_empty()
+            }
             VulkanZeroSign => self.language.has_fast_math(form),
             VulkanFminNan => vulkan_native && minnum,
             VulkanRoundTie => vulkan_native && form.op == Op::Round,

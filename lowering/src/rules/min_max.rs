@@ -18,15 +18,14 @@ pub fn nan_select(r: &Rewrite) -> Option<Operand> {
 
 pub fn compare_select(r: &Rewrite) -> Option<Operand> {
     r.plain(|op| op.is_min_max() && !propagates_nan(op))?;
-    // A comparison that may flush could pick the wrong one of two subnormals.
-    require(matches!(r.profile, Profile::Ptx(_)))?;
     let (a, b, is_min) = (r.operands[0], r.operands[1], r.form.op.is_min());
     let beats = r.cmp(if is_min { Predicate::Olt } else { Predicate::Ogt }, a, b);
     let best = r.select(r.or(beats, r.cmp(Predicate::Uno, b, b)), a, b);
     if matches!(r.form.op, Op::MinNum | Op::MaxNum) {
         return Some(best);
     }
-    // Equal operands differ at most in the sign of a zero.
+    // Equal operands differ at most in the sign of a zero, unless the comparison may flush.
+    require(matches!(r.profile, Profile::Ptx(_)))?;
     let merged = if is_min { r.or(r.bits(a), r.bits(b)) } else { r.and(r.bits(a), r.bits(b)) };
     Some(r.select(r.cmp(Predicate::Oeq, a, b), r.result(merged)?, best))
 }

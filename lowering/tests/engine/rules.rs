@@ -175,9 +175,9 @@ fn the_check_catches_a_lowering_that_leans_on_what_a_target_does_not_promise() {
     assert!(caught(&unary("r = cvt.inrange.i32 a"), &unary("r = cvt.inrange.i32 a"), vulkan));
 
     let binary = |body: &str| format!("kernel k(a: f32, b: f32) {{ {body}\n return r }}");
-    let by_comparison = binary("c = cmp.olt.f32 a, b\n n = isnan.f32 b\n d = or.bool c, n\n r = select.f32 d, a, b");
-    assert!(!caught(&binary("r = minnum.f32 a, b"), &by_comparison, Language::Ptx));
-    assert!(caught(&binary("r = minnum.f32 a, b"), &by_comparison, vulkan));
+    let by_float = binary("r = cmp.oeq.f32 a, 0.0");
+    assert!(!caught(&binary("r = iszero.f32 a"), &by_float, Language::Ptx));
+    assert!(caught(&binary("r = iszero.f32 a"), &by_float, vulkan));
 }
 
 #[test]

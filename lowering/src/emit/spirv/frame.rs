@@ -11,23 +11,19 @@ use super::module::{Module, ids, statement};
 
 pub const U32: Type = Scalar::Unsigned(32).times(1);
 
-/// A buffer of 32-bit words, and the index of this lane's next slot in it.
-struct Cursor {
-    buffer: Word,
-    index: Word,
-}
+/// The 32-bit words of one slot: the low one, and the high one if it is used.
+pub type Slot = arrayvec::ArrayVec<Word, 2>;
 
 pub struct Frame {
     function: Word,
     /// The import of GLSL.std.450.
     pub glsl: Word,
-    /// The block that is being written.
-    pub block: Word,
     builtins: [Word; 2],
     word_pointer: Word,
-    /// The distance between columns, in words.
+    /// This lane's place in a column, and the distance between columns, in words.
+    lane: Word,
     step: Word,
-    cursors: [Cursor; 2],
+    buffers: [Word; 2],
 }
 
 impl Frame {
@@ -40,7 +36,7 @@ impl Frame {
         let (word, triple) = (module.ty(U32), module.ty(U32.scalar.times(3)));
         let pointer = |module: &mut Module, class: StorageClass, to| module.global(Op::TypePointer, None, vec![class.into(), Operand::IdRef(to)]);
         let triple_pointer = pointer(module, StorageClass::Input, triple);
-        let [(lane_variable, index), (groups_variable, step)] = [(BuiltIn::GlobalInvocationId, 2), (BuiltIn::NumWorkgroups, 2 * GROUP_SIZE as u32)].map(|(builtin, words)| {
+        let [(lane_variable, lane), (groups_variable, step)] = [(BuiltIn::GlobalInvocationId, 2), (BuiltIn::NumWorkgroups, 2 * GROUP_SIZE as u32)].map(|(builtin, words)| {
             let variable = module.global(Op::Variable, Some(triple_pointer), vec![StorageClass::Input.into()]);
             module.decorate(variable, Decoration::BuiltIn, Some(builtin.into()));
             let loaded = module.value(Op::Load, triple, ids([variable]));
@@ -55,62 +51,38 @@ impl Frame {
         let first_member = vec![Operand::IdRef(block_type), 0u32.into(), Decoration::Offset.into(), 0u32.into()];
         module.parts.annotations.push(statement(Op::MemberDecorate, first_member));
         let buffer_pointer = pointer(module, StorageClass::StorageBuffer, block_type);
-        let cursors = [(0u32, Decoration::NonWritable), (1, Decoration::NonReadable)].map(|(binding, access)| {
+        let buffers = [(0u32, Decoration::NonWritable), (1, Decoration::NonReadable)].map(|(binding, access)| {
             let buffer = module.global(Op::Variable, Some(buffer_pointer), vec![StorageClass::StorageBuffer.into()]);
             module.decorate(buffer, Decoration::DescriptorSet, Some(0u32.into()));
             module.decorate(buffer, Decoration::Binding, Some(binding.into()));
             module.decorate(buffer, access, None);
-            Cursor { buffer, index }
+            buffer
         });
         let word_pointer = pointer(module, StorageClass::StorageBuffer, word);
-        Self { function, glsl, block, builtins: [lane_variable, groups_variable], word_pointer, step, cursors }
+        Self { function, glsl, builtins: [lane_variable, groups_variable], word_pointer, lane, step, buffers }
     }
 
-    /// Pointers to the first `words` words of the next slot of a buffer.
-    fn next_slot(&mut self, module: &mut Module, cursor: usize, words: u32) -> Vec<Word> {
-        let Cursor { buffer, index } = self.cursors[cursor];
-        self.cursors[cursor].index = module.apply(Op::IAdd, U32, [index, self.step]);
-        let pointer = |offset| {
-            let (member, offset) = (module.u32(0), (offset > 0).then(|| module.u32(offset)));
-            let index = offset.map_or(index, |offset| module.apply(Op::IAdd, U32, [index, offset]));
+    /// Pointers to the first `words` words of this lane's slot in a column.
+    fn slot(&self, module: &mut Module, buffer: Word, column: Word, words: usize) -> Vec<Word> {
+        let (member, one) = (module.u32(0), module.u32(1));
+        let start = module.apply(Op::IMul, U32, [column, self.step]);
+        let low = module.apply(Op::IAdd, U32, [start, self.lane]);
+        let pointer = |word| {
+            let index = if word == 0 { low } else { module.apply(Op::IAdd, U32, [low, one]) };
             module.value(Op::AccessChain, self.word_pointer, ids([buffer, member, index]))
         };
         (0..words).map(pointer).collect()
     }
 
-    /// Loads the next input slot, as a `bool` or an unsigned integer.
-    pub fn load(&mut self, module: &mut Module, scalar: Scalar) -> Word {
-        let pointers = self.next_slot(module, 0, scalar.bits().div_ceil(32));
-        let words: Vec<_> = pointers.into_iter().map(|pointer| module.apply(Op::Load, U32, [pointer])).collect();
-        match scalar.bits() {
-            1 => {
-                let zero = module.u32(0);
-                module.apply(Op::INotEqual, scalar.into(), [words[0], zero])
-            }
-            32 => words[0],
-            64 => {
-                let pair = module.apply(Op::CompositeConstruct, U32.scalar.times(2), words);
-                module.apply(Op::Bitcast, scalar.into(), [pair])
-            }
-            _ => module.apply(Op::UConvert, scalar.into(), words),
-        }
+    /// Loads the first `words` words of this lane's slot in an input column.
+    pub fn load(&self, module: &mut Module, column: Word, words: usize) -> Slot {
+        let pointers = self.slot(module, self.buffers[0], column, words);
+        pointers.into_iter().map(|pointer| module.apply(Op::Load, U32, [pointer])).collect()
     }
 
-    /// Stores a `bool` or an unsigned integer in the next output slot.
-    pub fn store(&mut self, module: &mut Module, scalar: Scalar, value: Word) {
-        let words = match scalar.bits() {
-            1 => {
-                let (one, zero) = (module.u32(1), module.u32(0));
-                vec![module.apply(Op::Select, U32, [value, one, zero])]
-            }
-            32 => vec![value],
-            64 => {
-                let (pair, word) = (module.apply(Op::Bitcast, U32.scalar.times(2), [value]), module.ty(U32));
-                (0..2u32).map(|at| module.value(Op::CompositeExtract, word, vec![Operand::IdRef(pair), at.into()])).collect()
-            }
-            _ => vec![module.apply(Op::UConvert, U32, [value])],
-        };
-        for (pointer, word) in self.next_slot(module, 1, words.len() as u32).into_iter().zip(words) {
+    /// Stores into this lane's slot in an output column.
+    pub fn store(&self, module: &mut Module, column: Word, words: &[Word]) {
+        for (pointer, &word) in self.slot(module, self.buffers[1], column, words.len()).into_iter().zip(words) {
             module.code.push(statement(Op::Store, ids([pointer, word])));
         }
     }

@@ -13,6 +13,8 @@ pub struct Module {
     pub parts: dr::Module,
     /// The instructions of the function, labels included.
     pub code: Vec<dr::Instruction>,
+    /// The block that is being written.
+    pub block: Word,
     /// The id and width of each float type that is declared.
     pub floats: Vec<(Word, u32)>,
     last_id: Word,
@@ -74,7 +76,14 @@ impl Module {
         self.value(op, ty, ids(operands))
     }
 
+    /// Ends the current block with a branch.
+    pub fn jump(&mut self, to: Word) {
+        self.code.push(statement(Op::Branch, ids([to])));
+    }
+
+    /// Starts a block.
     pub fn label(&mut self, id: Word) {
+        self.block = id;
         self.code.push(dr::Instruction::new(Op::Label, None, Some(id), Vec::new()));
     }
 
