@@ -45,7 +45,13 @@ fn open(spec: &TargetSpec) -> Isolated {
 }
 
 /// The kernels, seconds, lanes and exact-judge lanes of one campaign with one job.
-fn campaign(target: &Target, settings: Settings, batch: Option<usize>, time: Option<Duration>, kernels: Option<u64>) -> [f64; 4] {
+fn campaign(
+    target: &Target,
+    settings: Settings,
+    batch: Option<usize>,
+    time: Option<Duration>,
+    kernels: Option<u64>,
+) -> [f64; 4] {
     let targets = std::slice::from_ref(target);
     let (cases, folder) = (Cases::new(settings, targets).unwrap(), tempfile::tempdir().unwrap());
     let is_recorded = kernels.is_some();
@@ -53,7 +59,9 @@ fn campaign(target: &Target, settings: Settings, batch: Option<usize>, time: Opt
         targets,
         cases: &cases,
         limits: Limits { time, kernels, jobs: 1, batch },
-        open: &|target| Ok(if is_recorded { Box::new(Recorder(open(&target.spec), None)) } else { Box::new(open(&target.spec)) }),
+        open: &|target| {
+            Ok(if is_recorded { Box::new(Recorder(open(&target.spec), None)) } else { Box::new(open(&target.spec)) })
+        },
         interrupted: &AtomicBool::new(false),
     };
     let summary = campaign.run(&mut OutDir::open(folder.path()).unwrap(), &mut |_| {}).unwrap();
@@ -73,13 +81,18 @@ fn replay(spec: &TargetSpec) -> f64 {
 }
 
 fn main() {
-    let spec: TargetSpec = std::env::args().skip(1).find(|word| word != "--bench").as_deref().unwrap_or("vulkan").parse().unwrap();
+    let spec: TargetSpec =
+        std::env::args().skip(1).find(|word| word != "--bench").as_deref().unwrap_or("vulkan").parse().unwrap();
     let target = Target::new(spec.clone(), open(&spec).device().clone(), EnumSet::new()).unwrap();
-    println!("{target}\n{:<16}{:>12}{:>12}{:>8}{:>18}{:>14}", "load", "kernels/s", "--batch 1", "ratio", "of compile-only", "exact judge");
+    println!(
+        "{target}\n{:<16}{:>12}{:>12}{:>8}{:>18}{:>14}",
+        "load", "kernels/s", "--batch 1", "ratio", "of compile-only", "exact judge"
+    );
     let only_f32 = Filter { types: vec![Format::F32.into()], ..Filter::default() };
     for (name, filter) in [("standard", only_f32), ("whole language", Filter::default())] {
         let (mut batched, mut single, mut bare) = ([0.0; 4], [0.0; 4], 0.0);
-        let add = |total: &mut [f64; 4], more: [f64; 4]| total.iter_mut().zip(more).for_each(|(total, more)| *total += more);
+        let add =
+            |total: &mut [f64; 4], more: [f64; 4]| total.iter_mut().zip(more).for_each(|(total, more)| *total += more);
         for seed in 0..ROUNDS {
             let settings = Settings { seed, filter: filter.clone(), length: Some(16), inputs: 1_024 };
             let timed = campaign(&target, settings.clone(), None, Some(ROUND_TIME), None);

@@ -66,7 +66,9 @@ impl Cases {
         let shared = menu(&mut engines);
         let menus: Vec<_> = match engines.len() {
             1 => shared.into_iter().collect(),
-            _ => engines.chunks_mut(1).filter_map(menu).flat_map(|own| shared.clone().into_iter().chain([own])).collect(),
+            _ => {
+                engines.chunks_mut(1).filter_map(menu).flat_map(|own| shared.clone().into_iter().chain([own])).collect()
+            }
         };
         if menus.is_empty() {
             return Err(Error::Usage("no target supports an operation that fits --ops and --types".to_owned()));

@@ -30,7 +30,10 @@ impl Session {
         let runtime = spec.backend().open().map_err(|cause| spec.missing(cause))?;
         let target = Target::new(spec, runtime.device().clone(), EnumSet::new())?;
         let target = TARGET.get_or_init(|| target);
-        Ok(Self { tester: Tester::new(target, runtime), cases: Cases::new(Settings::default(), std::slice::from_ref(target))? })
+        Ok(Self {
+            tester: Tester::new(target, runtime),
+            cases: Cases::new(Settings::default(), std::slice::from_ref(target))?,
+        })
     }
 
     /// An error is no fault of the input at hand, so it ends the process and leaves no artifact.
@@ -59,7 +62,8 @@ impl<'a> Arbitrary<'a> for FuzzCase {
     fn arbitrary(bytes: &mut Unstructured<'a>) -> arbitrary::Result<Self> {
         let mut entropy = Entropy::Bytes(Unstructured::new(bytes.bytes(bytes.len())?));
         Ok(Session::with(|session| {
-            let mix = Mix::new(&session.cases.menus[0], &mut Entropy::seeded(entropy.below(1 << 16) as u64, Stream::Mix, 0));
+            let mix =
+                Mix::new(&session.cases.menus[0], &mut Entropy::seeded(entropy.below(1 << 16) as u64, Stream::Mix, 0));
             let mut inputs = Entropy::seeded(entropy.below(1 << 16) as u64, Stream::Inputs, 0);
             let mut kernel = Kernel { name: "fuzzed".to_owned(), ..random_kernel(&mix, None, &mut entropy) };
             session.tester.engine.draw_lowerings(&mut kernel, |end| end - 1 - entropy.below(end));
@@ -83,12 +87,20 @@ pub fn differential(case: FuzzCase) {
     let found = Session::with(|session| {
         let batch = [case.0];
         let outcomes = session.tester.test(&batch)?;
-        let Some(finding) = Finding::investigate(&mut session.tester, &batch, 0, &outcomes[0])? else { return Ok(None) };
+        let Some(finding) = Finding::investigate(&mut session.tester, &batch, 0, &outcomes[0])? else {
+            return Ok(None);
+        };
         let out = env::var_os("ULPFUZZ_OUT").map_or_else(|| PathBuf::from("ulpfuzz.out"), PathBuf::from);
         Ok(Some((OutDir::open(&out).and_then(|mut out| out.write_finding(&finding)), finding)))
     });
     if let Some((folder, finding)) = found {
         eprintln!("DEDUP_TOKEN: {}\n{}", finding.record.id, finding.reduced);
-        panic!("{}", folder.map_or_else(|error| format!("the finding was not saved: {error}"), |folder| format!("saved in {}", folder.display())));
+        panic!(
+            "{}",
+            folder.map_or_else(
+                |error| format!("the finding was not saved: {error}"),
+                |folder| format!("saved in {}", folder.display())
+            )
+        );
     }
 }

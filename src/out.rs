@@ -28,7 +28,9 @@ impl OutDir {
         let lock = File::create(path.join(".lock")).map_err(Error::at(path))?;
         match lock.try_lock() {
             Ok(()) => Ok(Self { path: path.to_owned(), own: HashSet::new(), _lock: lock }),
-            Err(TryLockError::WouldBlock) => Err(Error::Usage(format!("another run is writing to {}; choose another --out", path.display()))),
+            Err(TryLockError::WouldBlock) => {
+                Err(Error::Usage(format!("another run is writing to {}; choose another --out", path.display())))
+            }
             Err(TryLockError::Error(cause)) => Err(Error::File(path.to_owned(), cause)),
         }
     }

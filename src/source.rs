@@ -11,7 +11,9 @@ const MAX_FILE_MIB: u64 = 256;
 /// The text of a file, in UTF-8 or in whatever its byte-order mark says.
 pub fn read_text(path: &Path) -> Result<String, Error> {
     let mut bytes = Vec::new();
-    File::open(path).and_then(|file| file.take((MAX_FILE_MIB << 20) + 1).read_to_end(&mut bytes)).map_err(Error::at(path))?;
+    File::open(path)
+        .and_then(|file| file.take((MAX_FILE_MIB << 20) + 1).read_to_end(&mut bytes))
+        .map_err(Error::at(path))?;
     if bytes.len() as u64 > MAX_FILE_MIB << 20 {
         return Err(Error::Usage(format!("{}: a file has at most {MAX_FILE_MIB} MiB", path.display())));
     }

@@ -84,13 +84,16 @@ impl FromStr for TargetSpec {
 
         let mut parts = text.split(',').map(str::trim);
         let name = parts.next().unwrap_or_default();
-        let unknown = |_| format!("{} (there are {})", UnknownName::new("target", name, Family::iter()), Family::iter().join(", "));
+        let unknown = |_| {
+            format!("{} (there are {})", UnknownName::new("target", name, Family::iter()), Family::iter().join(", "))
+        };
         let mut spec = Self::from(name.parse::<Family>().map_err(unknown)?);
         let keys = spec.family.keys();
         for part in parts {
             let split = part.split_once('=').filter(|(_, value)| !value.is_empty());
             let (word, value) = split.ok_or_else(|| format!("expected `key=value`, found `{part}`"))?;
-            let unknown = || format!("{} ({name} takes {})", UnknownName::new("option", word, keys), keys.iter().join(", "));
+            let unknown =
+                || format!("{} ({name} takes {})", UnknownName::new("option", word, keys), keys.iter().join(", "));
             match word.parse().ok().filter(|key| keys.contains(key)).ok_or_else(unknown)? {
                 key @ Key::Device => set(&mut spec.device, key, value),
                 key @ Key::Arch => set(&mut spec.arch, key, value),
@@ -118,7 +121,11 @@ impl fmt::Display for TargetSpec {
             self.optimisation.as_ref().map(ToString::to_string),
         ];
         self.family.fmt(f)?;
-        Family::Cuda.keys().iter().zip(values).try_for_each(|(key, value)| value.map_or(Ok(()), |value| write!(f, ",{key}={value}")))
+        Family::Cuda
+            .keys()
+            .iter()
+            .zip(values)
+            .try_for_each(|(key, value)| value.map_or(Ok(()), |value| write!(f, ",{key}={value}")))
     }
 }
 
@@ -152,10 +159,17 @@ impl TargetSpec {
             None => (Sm(u16::MAX), PtxVersion(u8::MAX, 0)),
         };
         let wanted = if self.family == Family::Cuda && capabilities.is_some() { newest_chip } else { DEFAULT_CHIP };
-        let chips = PtxProfile::all().rev().filter(|profile| self.arch.map_or(profile.chip() <= wanted, |arch| profile.chip() == arch));
-        let mut profiles = chips.filter_map(|profile| PtxProfile::new(profile.chip(), self.ptx.or(Some(profile.version().min(newest_version)))).ok());
-        let profile = profiles.next().filter(|profile| profile.chip() <= newest_chip && profile.version() <= newest_version);
-        profile.map(Profile::Ptx).ok_or_else(|| self.missing(format!("it runs up to {newest_chip} and PTX {newest_version}")))
+        let chips = PtxProfile::all()
+            .rev()
+            .filter(|profile| self.arch.map_or(profile.chip() <= wanted, |arch| profile.chip() == arch));
+        let mut profiles = chips.filter_map(|profile| {
+            PtxProfile::new(profile.chip(), self.ptx.or(Some(profile.version().min(newest_version)))).ok()
+        });
+        let profile =
+            profiles.next().filter(|profile| profile.chip() <= newest_chip && profile.version() <= newest_version);
+        profile
+            .map(Profile::Ptx)
+            .ok_or_else(|| self.missing(format!("it runs up to {newest_chip} and PTX {newest_version}")))
     }
 }
 
@@ -185,10 +199,8 @@ impl Target {
 
     /// How many kernels to put in a module. Compilers have a fixed cost for each module, and slow down on large ones.
     pub fn usual_batch(&self) -> usize {
-        match self.profile {
-            Profile::Vulkan(features) if !features.float_controls2 => 16,
-            _ => 32,
-        }
+        // Lavapipe 22.3, which has no float_controls2, slows down soonest.
+        if matches!(self.profile, Profile::Vulkan(features) if !features.float_controls2) { 16 } else { 32 }
     }
 }
 

@@ -90,11 +90,13 @@ impl<'a> Tester<'a> {
 
     fn settle(&mut self, module: &[Ready], outcomes: &mut [Outcome]) -> Result<(), Error> {
         let started = Instant::now();
-        let fault = |kind, log| Outcome::Failed(Fault { kind, log, module: module.iter().map(|ready| ready.place).collect() });
+        let fault =
+            |kind, log| Outcome::Failed(Fault { kind, log, module: module.iter().map(|ready| ready.place).collect() });
         let failure = match self.execute(module) {
             Ok(outputs) => {
                 for (ready, outputs) in module.iter().zip(outputs) {
-                    let judgement = Oracle::new(&ready.case.kernel, self.target.rules).judge(&ready.case.inputs, &outputs);
+                    let judgement =
+                        Oracle::new(&ready.case.kernel, self.target.rules).judge(&ready.case.inputs, &outputs);
                     outcomes[ready.place] = Outcome::Ran(outputs, judgement);
                 }
                 return Ok(());
@@ -119,10 +121,12 @@ impl<'a> Tester<'a> {
                 self.settle(part, outcomes)?;
             }
         }
-        let is_explained = module.iter().any(|ready| matches!(outcomes[ready.place], Outcome::Failed(_) | Outcome::Unsimulated(_)));
+        let is_explained =
+            module.iter().any(|ready| matches!(outcomes[ready.place], Outcome::Failed(_) | Outcome::Unsimulated(_)));
         let is_whole = module.iter().all(|ready| outcomes[ready.place] != Outcome::Skipped);
         // Compile time grows faster than size, so a module whose parts are slow was only slower.
-        let was_only_slow = has_hung && is_whole && split.elapsed() > Duration::max(waited / 10, Duration::from_secs(1));
+        let was_only_slow =
+            has_hung && is_whole && split.elapsed() > Duration::max(waited / 10, Duration::from_secs(1));
         if !is_explained && !was_only_slow {
             outcomes[module[0].place] = failure;
         }
@@ -138,12 +142,16 @@ impl<'a> Tester<'a> {
         let output_columns: usize = kernels.iter().map(|kernel| kernel.output_columns()).sum();
         let most_lanes = module.iter().map(|ready| ready.case.inputs.lanes()).max().unwrap_or(0).max(1);
         let step = (LAUNCH_SLOTS / (input_columns + output_columns) / GROUP_SIZE).clamp(1, 1 << 12) * GROUP_SIZE;
-        let mut outputs: Vec<_> = module.iter().map(|ready| Columns::empty(ready.case.kernel.output_scalars().len())).collect();
+        let mut outputs: Vec<_> =
+            module.iter().map(|ready| Columns::empty(ready.case.kernel.output_scalars().len())).collect();
         for start in (0..most_lanes).step_by(step) {
             let lanes = (most_lanes - start).min(step).next_multiple_of(GROUP_SIZE);
-            let own = |ready: &Ready| start.min(ready.case.inputs.lanes())..(start + lanes).min(ready.case.inputs.lanes());
+            let own =
+                |ready: &Ready| start.min(ready.case.inputs.lanes())..(start + lanes).min(ready.case.inputs.lanes());
             let mut buffer = Vec::with_capacity(input_columns * lanes);
-            module.iter().for_each(|ready| ready.lowered.write_inputs(&ready.case.inputs, own(ready), lanes, &mut buffer));
+            module
+                .iter()
+                .for_each(|ready| ready.lowered.write_inputs(&ready.case.inputs, own(ready), lanes, &mut buffer));
             let results = self.runtime.run(lanes, &buffer, output_columns)?;
             let mut columns = results.chunks(lanes);
             for (ready, outputs) in module.iter().zip(&mut outputs) {

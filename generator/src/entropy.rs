@@ -31,7 +31,9 @@ pub enum Entropy<'a> {
 impl Entropy<'_> {
     /// The sequence that depends on these three alone.
     pub fn seeded(seed: u64, stream: Stream, number: u64) -> Self {
-        let key = [seed, stream as u64, number].into_iter().fold(0, |key, part| SplitMix64::seed_from_u64(key ^ part).next_u64());
+        let key = [seed, stream as u64, number]
+            .into_iter()
+            .fold(0, |key, part| SplitMix64::seed_from_u64(key ^ part).next_u64());
         Self::Seeded(Xoshiro256PlusPlus::seed_from_u64(key))
     }
 

@@ -21,7 +21,8 @@ impl Filter {
     pub(crate) fn admits_types(&self, form: Form) -> bool {
         let is_listed = |ty: &Type| self.types.contains(ty);
         let types = [form.ty, form.source];
-        self.types.is_empty() || types.iter().any(is_listed) && types.iter().all(|ty| is_listed(ty) || ty.scalar == Scalar::Bool)
+        self.types.is_empty()
+            || types.iter().any(is_listed) && types.iter().all(|ty| is_listed(ty) || ty.scalar == Scalar::Bool)
     }
 }
 
@@ -46,8 +47,11 @@ impl FromStr for OpPattern {
     fn from_str(text: &str) -> Result<Self, UnknownName> {
         let mut parts = text.trim().split('.');
         Op::named(parts.next().unwrap_or_default())?;
-        let modifiers = (!Modifier::FTZ).iter().map(|modifier| modifier.to_string()).chain(["rn", "ftz"].map(String::from));
-        let others = Scalar::all().map(|scalar| scalar.to_string()).chain(Predicate::all().map(|predicate| predicate.to_string()));
+        let modifiers =
+            (!Modifier::FTZ).iter().map(|modifier| modifier.to_string()).chain(["rn", "ftz"].map(String::from));
+        let others = Scalar::all()
+            .map(|scalar| scalar.to_string())
+            .chain(Predicate::all().map(|predicate| predicate.to_string()));
         let known: Vec<_> = modifiers.chain(others).collect();
         match parts.find(|part| !known.iter().any(|name| name == part)) {
             Some(part) => Err(UnknownName::new("modifier or scalar type", part, known)),

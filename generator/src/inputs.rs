@@ -14,7 +14,12 @@ pub fn hard_inputs(kernel: &Kernel, lanes: usize, entropy: &mut Entropy) -> Colu
     let scalars = kernel.input_scalars();
     let mut columns: Vec<Vec<u64>> = Vec::new();
     for (at, &scalar) in scalars.iter().enumerate() {
-        let earlier: Vec<_> = columns.iter().zip(&scalars[..at]).filter(|(_, other)| **other == scalar).map(|(column, _)| column).collect();
+        let earlier: Vec<_> = columns
+            .iter()
+            .zip(&scalars[..at])
+            .filter(|(_, other)| **other == scalar)
+            .map(|(column, _)| column)
+            .collect();
         let literals = literals(kernel, scalar);
         let draw = |lane: usize| {
             let (mut dice, noise) = (Dice(entropy.bits()), entropy.bits());
@@ -39,8 +44,13 @@ pub fn hard_inputs(kernel: &Kernel, lanes: usize, entropy: &mut Entropy) -> Colu
 
 fn literals(kernel: &Kernel, scalar: Scalar) -> Vec<u64> {
     let operands = kernel.body.iter().flat_map(|instruction| &instruction.operands);
-    let constants = operands.filter_map(|operand| if let Operand::Constant(constant) = operand { Some(constant) } else { None });
-    constants.filter(|constant| constant.ty().scalar == scalar).flat_map(|constant| constant.elements()).copied().collect()
+    let constants =
+        operands.filter_map(|operand| if let Operand::Constant(constant) = operand { Some(constant) } else { None });
+    constants
+        .filter(|constant| constant.ty().scalar == scalar)
+        .flat_map(|constant| constant.elements())
+        .copied()
+        .collect()
 }
 
 fn unrelated(format: Format, lane: usize, dice: &mut Dice, noise: u64) -> u64 {

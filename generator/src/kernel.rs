@@ -37,7 +37,8 @@ impl Draft<'_, '_> {
     fn extend(&mut self) -> Option<()> {
         let unread = self.candidates(|node| !node.is_read);
         // A few chains side by side give later instructions computed operands on both sides.
-        let continued = (!unread.is_empty() && !self.entropy.one_in(1 + 2 * unread.len())).then(|| self.entropy.pick(&unread));
+        let continued =
+            (!unread.is_empty() && !self.entropy.one_in(1 + 2 * unread.len())).then(|| self.entropy.pick(&unread));
         let step = continued.and_then(|value| {
             let ty = self.nodes[value.0].ty;
             Some((self.regrouping(ty).or_else(|| self.mix.reader(ty, self.entropy))?, value))
@@ -53,7 +54,9 @@ impl Draft<'_, '_> {
         let positions: Vec<_> = (0..types.len()).filter(|&at| types[at] == self.nodes[first.0].ty).collect();
         let position = self.entropy.pick(&positions);
         self.nodes[first.0].is_read = true;
-        let operands: Vec<_> = (0..types.len()).map(|at| if at == position { first.into() } else { self.operand(form, types[at], first) }).collect();
+        let operands: Vec<_> = (0..types.len())
+            .map(|at| if at == position { first.into() } else { self.operand(form, types[at], first) })
+            .collect();
         let instruction = Some(Instruction::new(form, operands));
         self.nodes.push(Node { ty: form.ty, instruction, is_read: false, is_leaf: self.mix.is_leaf(form) });
         self.instructions += 1;
@@ -82,17 +85,25 @@ impl Draft<'_, '_> {
     fn operand(&mut self, form: Form, ty: Type, first: Value) -> Operand {
         if ty.scalar != Scalar::Bool && self.entropy.one_in(self.mix.literal_rarity) {
             let splat = (!self.entropy.one_in(4)).then(|| values::literal(form, ty.scalar, self.entropy));
-            return Constant::from_fn(ty, |_| splat.unwrap_or_else(|| values::literal(form, ty.scalar, self.entropy))).into();
+            return Constant::from_fn(ty, |_| splat.unwrap_or_else(|| values::literal(form, ty.scalar, self.entropy)))
+                .into();
         }
         // Compilers match on an operand that comes round again, as in `select(a < b, a, b)`.
-        let definition = self.nodes[first.0].instruction.iter().flat_map(|instruction| instruction.operands.iter().copied());
-        let is_fitting = |operand: &Operand| operand.value().map_or_else(|| matches!(operand, Operand::Constant(constant) if constant.ty() == ty), |value| self.nodes[value.0].ty == ty);
+        let definition =
+            self.nodes[first.0].instruction.iter().flat_map(|instruction| instruction.operands.iter().copied());
+        let is_fitting = |operand: &Operand| {
+            operand.value().map_or_else(
+                || matches!(operand, Operand::Constant(constant) if constant.ty() == ty),
+                |value| self.nodes[value.0].ty == ty,
+            )
+        };
         let nearby: Vec<_> = definition.chain([first.into()]).filter(is_fitting).collect();
         if !nearby.is_empty() && self.entropy.one_in(if form.op == Op::Select { 2 } else { 8 }) {
             return self.entropy.pick(&nearby);
         }
         let unread = self.candidates(|node| !node.is_read && node.ty == ty);
-        let value = if unread.is_empty() || self.entropy.one_in(3) { self.value(ty) } else { self.entropy.pick(&unread) };
+        let value =
+            if unread.is_empty() || self.entropy.one_in(3) { self.value(ty) } else { self.entropy.pick(&unread) };
         self.nodes[value.0].is_read = true;
         value.into()
     }
@@ -101,7 +112,10 @@ impl Draft<'_, '_> {
     fn value(&mut self, ty: Type) -> Value {
         let known = self.candidates(|node| node.ty == ty);
         let params: Vec<_> = known.iter().copied().filter(|value| self.nodes[value.0].instruction.is_none()).collect();
-        if known.is_empty() || params.len() < 2 && !self.entropy.one_in(4) || self.entropy.one_in(1 + params.len().pow(2)) {
+        if known.is_empty()
+            || params.len() < 2 && !self.entropy.one_in(4)
+            || self.entropy.one_in(1 + params.len().pow(2))
+        {
             self.nodes.push(Node { ty, instruction: None, is_read: true, is_leaf: false });
             return Value(self.nodes.len() - 1);
         }
@@ -132,7 +146,12 @@ impl Draft<'_, '_> {
                 }
             }
         }
-        let involves = |format: &_| kernel.body.iter().any(|step| [step.form.ty, step.form.source].iter().any(|ty| ty.scalar == Scalar::Float(*format)));
+        let involves = |format: &_| {
+            kernel
+                .body
+                .iter()
+                .any(|step| [step.form.ty, step.form.source].iter().any(|ty| ty.scalar == Scalar::Float(*format)))
+        };
         let ftz = kernel.ftz.iter().copied().filter(involves).collect();
         Kernel { ftz, ..kernel }
     }

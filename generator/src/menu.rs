@@ -8,7 +8,7 @@ use crate::Filter;
 /// What a target says of a scalar form that it supports. It then supports the form's vectors too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Offer {
-    /// The instructions that the form comes to. Long ones are drawn less.
+    /// The instructions that the form comes to. Long ones are drawn less, so that each takes a like share of the time.
     pub cost: u32,
     /// Whether what depends on its result cannot be judged, so that it is only ever returned.
     pub is_leaf: bool,
@@ -28,8 +28,11 @@ impl Menu {
     pub fn new(filter: Filter, mut offer: impl FnMut(Form) -> Option<Offer>) -> Option<Self> {
         let fits = |form: &Form| (1..=Type::MAX_LEN).any(|len| filter.admits_types(form.with_len(len)));
         let offered: Vec<_> = Form::all_scalar().filter(fits).filter_map(|form| Some((form, offer(form)?))).collect();
-        let is_spelled = |form: &Form| !form.has(Modifier::FTZ) || form.has(Modifier::FtzIn) && form.with(Modifier::FTZ) == *form;
-        let does_something = |form: &Form| form.ty != form.source || form.op != Op::Bitcast && (form.op != Op::Cvt || form.is_arithmetic());
+        let is_spelled =
+            |form: &Form| !form.has(Modifier::FTZ) || form.has(Modifier::FtzIn) && form.with(Modifier::FTZ) == *form;
+        let does_something = |form: &Form| {
+            form.ty != form.source || form.op != Op::Bitcast && (form.op != Op::Cvt || form.is_arithmetic())
+        };
         let spelled = offered.iter().map(|offered| offered.0).filter(is_spelled).filter(does_something);
         let spelled: Vec<_> = spelled.filter(|&form| filter.admits_op(form)).collect();
         (!spelled.is_empty()).then(|| Self { spelled, offers: offered.into_iter().collect(), filter })

@@ -33,12 +33,36 @@ fn popularity(scalar: Scalar) -> (usize, f64) {
     }
 }
 
+/// The kinds of conversion, each of which counts as an operation of its own.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Conversion {
+    BetweenFloats,
+    FromInteger,
+    ToInteger,
+    Other,
+}
+
+fn conversion(form: Form) -> Option<Conversion> {
+    let (to, from) = (form.ty.scalar, form.source.scalar);
+    (form.op == Op::Cvt).then_some(match (to.is_float(), from.is_float()) {
+        (true, true) if to != from => Conversion::BetweenFloats,
+        (true, false) if from.is_integer() => Conversion::FromInteger,
+        (false, true) if to.is_integer() => Conversion::ToInteger,
+        _ => Conversion::Other,
+    })
+}
+
 /// How often an operation is drawn, beside the others that can read the same type.
 fn weight(form: Form) -> f64 {
     match form.op {
-        Op::Cvt => 6.0,
+        Op::Cvt => match conversion(form) {
+            Some(Conversion::BetweenFloats | Conversion::FromInteger) => 6.0,
+            Some(Conversion::ToInteger) => 2.0,
+            _ => 0.5,
+        },
+        Op::Select if form.source.scalar == form.ty.scalar => 0.2,
         Op::Select if form.ty.scalar.is_float() => 3.0,
-        _ if !form.source.scalar.is_float() => 0.5,
+        _ if !form.source.scalar.is_float() => 0.3,
         Op::Add | Op::Mul => 6.0,
         Op::Sub | Op::Fma | Op::Cmp(_) => 4.0,
         Op::Div | Op::Mad | Op::Neg | Op::Abs | Op::Copysign | Op::Bitcast => 2.0,
@@ -63,14 +87,26 @@ impl<'a> Mix<'a> {
         names.dedup();
         let share = entropy.pick(&[4, 4, 2, 2, 1]);
         names.retain(|_| entropy.below(4) < share);
-        let flushed = |format: &Format| entropy.one_in(if *format == Format::F32 { 4 } else { 8 });
+        // Where flushing takes masks round every instruction, little float code is left to test.
+        let is_cheap = |format: Format| {
+            menu.offers.get(&Form::new(Op::Add, format).with(Modifier::FTZ)).is_some_and(|offer| offer.cost == 1)
+        };
+        let flushed = |format: &Format| entropy.one_in(if is_cheap(*format) { 4 } else { 16 });
         let ftz: Vec<_> = Format::ARITHMETIC.into_iter().filter(flushed).collect();
-        let lens: &[u8] = entropy.pick(&[&[1][..], &[1], &[1], &[1], &[1, 2], &[1, 2], &[2], &[1, 2, 4], &[1, 3], &[1, 2, 3, 4]]);
+        let lens: &[u8] =
+            entropy.pick(&[&[1][..], &[1], &[1], &[1], &[1, 2], &[1, 2], &[2], &[1, 2, 4], &[1, 3], &[1, 2, 3, 4]]);
         let modifier_weight = entropy.pick(&[0.01, 0.1, 0.1, 0.5]);
         let literal_rarity = entropy.pick(&[16, 5, 3]);
 
         // A narrow menu may have nothing of what was drawn, and then gets more and more of the rest.
-        let mut mix = Self { menu, ftz, lens: lens.to_vec(), literal_rarity, readers: Vec::new(), starts: Weighted::from_iter([]) };
+        let mut mix = Self {
+            menu,
+            ftz,
+            lens: lens.to_vec(),
+            literal_rarity,
+            readers: Vec::new(),
+            starts: Weighted::from_iter([]),
+        };
         for attempt in 0..4 {
             match attempt {
                 2 => mix.lens = (1..=Type::MAX_LEN).collect(),
@@ -78,7 +114,11 @@ impl<'a> Mix<'a> {
                 _ => {}
             }
             let has_types = |form: Form| [form.ty, form.source].iter().all(|ty| scalars.contains(&ty.scalar));
-            let forms = menu.spelled.iter().copied().filter(|&form| attempt > 0 || has_types(form) && names.contains(&form.op.name()));
+            let forms = menu
+                .spelled
+                .iter()
+                .copied()
+                .filter(|&form| attempt > 0 || has_types(form) && names.contains(&form.op.name()));
             mix.list_readers(forms, modifier_weight);
             if mix.readers.iter().any(|(ty, _)| ty.scalar.is_arithmetic()) || attempt > 0 && !mix.readers.is_empty() {
                 break;
@@ -94,25 +134,28 @@ impl<'a> Mix<'a> {
             let scalar = spelled.under_ftz(&self.ftz);
             let Some(&offer) = self.menu.offers.get(&scalar) else { continue };
             let modifiers = (spelled.modifiers - Modifier::FtzOut).len() as i32;
-            // Conversions among floats matter most, and there are far more between floats and integers.
-            let appeal = modifier_weight.powi(modifiers) * if scalar.ty.scalar.is_float() { 3.0 } else { 1.0 };
-            let appeal = if scalar.op == Op::Cvt && scalar.ty == scalar.source { appeal / 8.0 } else { appeal };
-            for form in self.lens.iter().map(|&len| scalar.with_len(len)).filter(|&form| self.menu.filter.admits_types(form)) {
+            let appeal = modifier_weight.powi(modifiers);
+            for form in
+                self.lens.iter().map(|&len| scalar.with_len(len)).filter(|&form| self.menu.filter.admits_types(form))
+            {
                 listed.extend(read_types(form).map(|ty| (ty, form, appeal, offer)));
             }
         }
         // The forms of one operation lie together, and share its weight.
-        listed.sort_by_key(|entry| entry.0);
+        let family = |form: Form| (conversion(form), form.op.name());
+        listed.sort_by_key(|entry| (entry.0, conversion(entry.1)));
         let weigh = |same_op: &[(Type, Form, f64, Offer)]| {
             let total: f64 = same_op.iter().map(|entry| entry.2).sum();
             let share = |&(_, form, appeal, offer): &(Type, Form, f64, Offer)| {
-                let rarity = f64::from(offer.cost.max(4)) / 4.0 * if offer.is_leaf { 4.0 } else { 1.0 };
+                let rarity = f64::from(offer.cost.max(1)) * if offer.is_leaf { 4.0 } else { 1.0 };
                 (form, weight(form) * appeal / total / rarity)
             };
             same_op.iter().map(share).collect::<Vec<_>>()
         };
         let by_type = listed.chunk_by(|a, b| a.0 == b.0);
-        self.readers = by_type.map(|all| (all[0].0, all.chunk_by(|a, b| a.1.op.name() == b.1.op.name()).flat_map(weigh).collect())).collect();
+        self.readers = by_type
+            .map(|all| (all[0].0, all.chunk_by(|a, b| family(a.1) == family(b.1)).flat_map(weigh).collect()))
+            .collect();
     }
 
     /// A form that can read a value of type `ty`, if there is one.

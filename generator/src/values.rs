@@ -67,7 +67,9 @@ pub fn ordinary(format: Format, dice: &mut Dice, noise: u64) -> u64 {
 
 /// A float near where some format underflows or overflows, or some integer type ends.
 pub fn extreme(format: Format, dice: &mut Dice, noise: u64) -> u64 {
-    let other = Some(dice.pick(&Format::ALL)).filter(|other| other.bias() <= format.bias() && dice.roll(2) == 0).unwrap_or(format);
+    let other = Some(dice.pick(&Format::ALL))
+        .filter(|other| other.bias() <= format.bias() && dice.roll(2) == 0)
+        .unwrap_or(format);
     let (least_normal, precision) = (1 - other.bias(), other.fraction_bits() as i32);
     let exponent = match dice.roll(8) {
         0 | 1 => least_normal - dice.roll(precision as u64 + 3) as i32,
@@ -85,8 +87,28 @@ pub fn extreme(format: Format, dice: &mut Dice, noise: u64) -> u64 {
 pub fn special(format: Format, dice: &mut Dice, noise: u64) -> u64 {
     let (step, payload) = (format.min_subnormal(), noise & format.fraction_mask() & !format.quiet_bit());
     let (one, normal, infinity) = (format.one(), format.min_normal(), format.infinity());
-    let numbers = [0, 0, 0, 0, step, normal - step, normal, one, one, one - step, one - normal, format.max_finite(), infinity, infinity];
-    let nans = [format.quiet_nan(), format.quiet_nan() | payload, infinity | step, infinity | payload | (format.quiet_bit() / 2)];
+    let numbers = [
+        0,
+        0,
+        0,
+        0,
+        step,
+        normal - step,
+        normal,
+        one,
+        one,
+        one - step,
+        one - normal,
+        format.max_finite(),
+        infinity,
+        infinity,
+    ];
+    let nans = [
+        format.quiet_nan(),
+        format.quiet_nan() | payload,
+        infinity | step,
+        infinity | payload | (format.quiet_bit() / 2),
+    ];
     dice.sign(format) | if dice.roll(9) < 7 { dice.pick(&numbers) } else { dice.pick(&nans) }
 }
 
@@ -99,7 +121,10 @@ pub fn integer(scalar: Scalar, dice: &mut Dice, noise: u64) -> u64 {
         2 => dice.roll(40),
         3 => noise >> (63 - dice.roll(bits.min(12))),
         4 => (1u64 << dice.roll(bits)).wrapping_sub(dice.roll(2)),
-        5 => Format::ARITHMETIC.into_iter().find(|format| format.bits() == scalar.bits()).map_or(noise, |format| special(format, dice, noise)),
+        5 => Format::ARITHMETIC
+            .into_iter()
+            .find(|format| format.bits() == scalar.bits())
+            .map_or(noise, |format| special(format, dice, noise)),
         _ => {
             let kept = dice.pick(&Format::ALL).fraction_bits() + 1;
             let tie = (noise | 1 << 63) & !(u64::MAX >> kept) | 1 << (63 - kept);
@@ -114,7 +139,9 @@ pub fn literal(form: Form, scalar: Scalar, entropy: &mut Entropy) -> u64 {
     let (kind, mut dice) = (entropy.below(16), Dice(entropy.bits()));
     let noise = dice.0.rotate_left(32).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     match (scalar.format(), kind) {
-        (None, ..8) if matches!(form.op, Op::And | Op::Or | Op::Xor) => dice.pick(&[scalar.top_bit(), scalar.top_bit() - 1, scalar.mask()]),
+        (None, ..8) if matches!(form.op, Op::And | Op::Or | Op::Xor) => {
+            dice.pick(&[scalar.top_bit(), scalar.top_bit() - 1, scalar.mask()])
+        }
         (None, _) => integer(scalar, &mut dice, noise),
         (Some(format), ..4) => dice.sign(format),
         (Some(format), 4..8) => dice.pick(&[0, 0, format.sign_mask()]) | format.one(),

@@ -243,7 +243,9 @@ impl Form {
         let flushing = when(self.is_arithmetic(), self.with(Modifier::FTZ).modifiers & Modifier::FTZ);
         let others = match self.op {
             Op::Cvt if to == Scalar::Bool || from == Scalar::Bool => when(to != from, Signed.into()),
-            Op::Cvt if to.is_float() => Modifier::DIRECTED | Native | Relu | SatFinite | when(to.is_arithmetic(), Sat.into()),
+            Op::Cvt if to.is_float() => {
+                Modifier::DIRECTED | Native | Relu | SatFinite | when(to.is_arithmetic(), Sat.into())
+            }
             Op::Cvt if from.is_float() => Native | InRange,
             Op::Cvt => Sat.into(),
             _ => when(from.is_float(), self.op.definition().modifiers - Modifier::FTZ),

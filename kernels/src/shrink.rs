@@ -1,6 +1,7 @@
 //! The steps that make a kernel smaller or plainer. Whether a step keeps a failure is for the caller to find out.
 
 use enumset::EnumSet;
+use itertools::Itertools;
 
 use crate::{Constant, Instruction, Kernel, Modifier, Op, Operand, Value, kernel::kept};
 
@@ -38,14 +39,21 @@ impl Example {
         Self { kernel, inputs }.pruned()
     }
 
-    /// Each instruction by itself, on the operands that it had. `values` holds what each value was.
-    pub fn single_instructions(&self, values: &[Constant]) -> Vec<Self> {
-        let alone = |(value, instruction): (Value, &Instruction)| {
-            let kernel = Kernel { results: vec![value], ..self.kernel.clone() };
-            let computed: Vec<_> = instruction.inputs().filter(|&input| kernel.definition(input).is_some()).collect();
-            Self { kernel, inputs: self.inputs.clone() }.cutting(&computed, values)
+    /// Each instruction with those that feed it from up to `depth` steps back, on the operands that they had.
+    /// `values` holds what each value was.
+    pub fn neighbourhoods(&self, depth: usize, values: &[Constant]) -> Vec<Self> {
+        let feeders = |layer: &[Value]| {
+            let inputs = layer.iter().filter_map(|&value| self.kernel.definition(value)).flat_map(Instruction::inputs);
+            inputs.filter(|&input| self.kernel.definition(input).is_some()).sorted().dedup().collect_vec()
         };
-        self.kernel.instructions().map(alone).collect()
+        let around = |(value, _)| {
+            let mut kept = vec![value];
+            (0..depth).for_each(|_| kept.extend(feeders(&kept)));
+            let cut = feeders(&kept).into_iter().filter(|input| !kept.contains(input)).collect_vec();
+            Self { kernel: Kernel { results: vec![value], ..self.kernel.clone() }, inputs: self.inputs.clone() }
+                .cutting(&cut, values)
+        };
+        self.kernel.instructions().map(around).collect()
     }
 
     /// The examples with fewer instructions or results, the smallest first. `values` holds what each value was.
@@ -127,7 +135,8 @@ impl Example {
         let results = self.kernel.results.iter().map(|&result| replace(result).value()).collect::<Option<_>>()?;
         // These take their source type from a named operand.
         let is_untyped = |step: &Instruction| {
-            let needs_name = matches!(step.form.op, Op::Extract(_) | Op::Select) && step.form.source.len != step.form.ty.len;
+            let needs_name =
+                matches!(step.form.op, Op::Extract(_) | Op::Select) && step.form.source.len != step.form.ty.len;
             needs_name && step.operands[0].value().is_none()
         };
         let kernel = Kernel { body, results, ..self.kernel.clone() };
@@ -137,7 +146,9 @@ impl Example {
     /// The scalar example that follows one element, if the kernel has vectors and treats their elements alike.
     fn on_element(&self, element: u8) -> Option<Self> {
         let body = &self.kernel.body;
-        if !body.iter().all(|step| step.form.is_elementwise()) || !body.iter().any(|step| step.form.ty.len > element.max(1)) {
+        if !body.iter().all(|step| step.form.is_elementwise())
+            || !body.iter().any(|step| step.form.ty.len > element.max(1))
+        {
             return None;
         }
         let pick = |constant: &Constant| {

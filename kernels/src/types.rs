@@ -43,6 +43,7 @@ impl Scalar {
     }
 
     /// The width.
+    #[inline]
     pub const fn bits(self) -> u32 {
         match self {
             Self::Bool => 1,
@@ -52,11 +53,13 @@ impl Scalar {
     }
 
     /// All of its bits.
+    #[inline]
     pub const fn mask(self) -> u64 {
         u64::MAX >> (64 - self.bits())
     }
 
     /// Its highest bit.
+    #[inline]
     pub const fn top_bit(self) -> u64 {
         1 << (self.bits() - 1)
     }
@@ -82,6 +85,7 @@ impl Scalar {
     }
 
     /// Whether it is a signed integer.
+    #[inline]
     pub const fn is_signed(self) -> bool {
         matches!(self, Self::Signed(_))
     }
@@ -92,6 +96,7 @@ impl Scalar {
     }
 
     /// `bits` widened to 64, with copies of the sign if the type is a signed integer.
+    #[inline]
     pub const fn extend(self, bits: u64) -> u64 {
         let sign = if self.is_signed() { self.top_bit() } else { 0 };
         (bits ^ sign).wrapping_sub(sign)

@@ -76,7 +76,8 @@ impl Engine {
         }
         self.plans.insert(form, None);
         let is_held = self.profile.holds(form.ty) && self.profile.holds(form.source);
-        let mut plans: Vec<_> = EnumSet::all().iter().filter(|_| is_held).filter_map(|rule| self.plan(rule, form)).collect();
+        let mut plans: Vec<_> =
+            EnumSet::all().iter().filter(|_| is_held).filter_map(|rule| self.plan(rule, form)).collect();
         plans.sort_by_key(|plan| (plan.rule != Via::Instruction, plan.cost));
         let plans = Rc::<[_]>::from(plans);
         self.plans.insert(form, Some(plans.clone()));
@@ -108,12 +109,12 @@ impl Engine {
             let Some((mut chosen, others)) = plans.split_first() else { continue };
             if !others.is_empty() && below(3) == 0 {
                 let other = &others[below(others.len())];
-                if below(other.cost.saturating_sub(chosen.cost).max(1) as usize) < 2 {
+                if below(other.cost.saturating_sub(chosen.cost) as usize + 1) == 0 {
                     chosen = other;
                     instruction.via |= other.rule;
                 }
             }
-            if !chosen.nested.is_empty() && below(2 * chosen.cost.max(4) as usize) == 0 {
+            if !chosen.nested.is_empty() && below(4 * chosen.cost.max(4) as usize) == 0 {
                 instruction.via.extend(chosen.nested.iter().nth(below(chosen.nested.len())));
             }
             if instruction.inputs().count() < instruction.operands.len() && below(8) == 0 {
@@ -132,7 +133,8 @@ impl Engine {
             .flat_map(|instruction| &instruction.operands)
             .filter_map(|operand| if let Operand::Constant(constant) = operand { Some(*constant) } else { None })
             .collect();
-        let out = Builder::new(&kernel.params.iter().copied().chain(constants.iter().map(Constant::ty)).collect::<Vec<_>>());
+        let out =
+            Builder::new(&kernel.params.iter().copied().chain(constants.iter().map(Constant::ty)).collect::<Vec<_>>());
         let mut values = out.params();
         let mut loaded = values.split_off(kernel.params.len()).into_iter();
         let mut all_fired = Vec::new();
@@ -145,7 +147,10 @@ impl Engine {
                     fired = vec![Via::Loaded];
                 }
             }
-            values.push(self.lower_instruction(&out, &instruction, &mut fired).ok_or_else(|| self.unsupported(original.form))?);
+            values.push(
+                self.lower_instruction(&out, &instruction, &mut fired)
+                    .ok_or_else(|| self.unsupported(original.form))?,
+            );
             all_fired.push(fired);
         }
         let results: Vec<_> = kernel.results.iter().map(|result| values[result.0]).collect();
@@ -177,9 +182,10 @@ impl Engine {
     fn unsupported(&mut self, form: Form) -> Unsupported {
         let nearest_rounding = form.without(Modifier::DIRECTED | Modifier::LOOSE);
         let flushing = form.with(Modifier::FTZ);
-        let neighbours = [flushing].into_iter().chain([form, nearest_rounding, flushing].into_iter().flat_map(|form| {
-            [form, form.with(Modifier::Approx), form.with(Modifier::Native), form.without(Modifier::LOOSE)]
-        }));
+        let neighbours =
+            [flushing].into_iter().chain([form, nearest_rounding, flushing].into_iter().flat_map(|form| {
+                [form, form.with(Modifier::Approx), form.with(Modifier::Native), form.without(Modifier::LOOSE)]
+            }));
         let nearest = neighbours.filter(|form| form.check().is_ok()).find(|&form| self.cost(form).is_some());
         Unsupported::Form { profile: self.profile, form, nearest }
     }

@@ -1,4 +1,7 @@
 //! Where a lowered kernel's values lie in the buffers of the calling convention.
+//!
+//! A software driver takes as long to compile one load or store as several float instructions. So every value is cut
+//! into words, and two words of up to 32 bits share a slot.
 
 use std::ops::Range;
 
@@ -6,67 +9,92 @@ use kernels::{Columns, Scalar, Type};
 
 use crate::Lowered;
 
-/// How one value lies in memory: in `count` columns, each holding one `word`.
-#[derive(Clone, Copy)]
-pub struct Slots {
-    pub word: Scalar,
-    pub count: u8,
-}
-
-impl Slots {
-    /// A 16-bit pair shares a slot, as it shares a register. Every other element has its own.
-    pub fn of(ty: Type) -> Self {
-        match ty.scalar {
-            scalar if scalar.bits() == 16 && ty.len.is_multiple_of(2) => Self { word: Scalar::Unsigned(32), count: ty.len / 2 },
-            Scalar::Bool => Self { word: Scalar::Bool, count: ty.len },
-            _ => Self { word: ty.unsigned().scalar, count: ty.len },
-        }
+/// The words that a value is cut into: a 16-bit pair is one, as it is in a register, and so is every other element.
+pub fn words(ty: Type) -> Type {
+    match ty.scalar {
+        scalar if scalar.bits() == 16 && ty.len.is_multiple_of(2) => Scalar::Unsigned(32).times(ty.len / 2),
+        Scalar::Bool => ty,
+        _ => ty.unsigned(),
     }
 }
 
-fn elements_per_slot(ty: Type) -> usize {
-    usize::from(ty.len / Slots::of(ty).count)
+/// Where one word lies.
+#[derive(Clone, Copy)]
+pub struct Place {
+    pub word: Scalar,
+    /// The column, counted from the kernel's first.
+    pub column: usize,
+    /// 0, or 1 for the high half of the slot.
+    pub half: usize,
 }
 
-fn column_count(types: &[Type]) -> usize {
-    types.iter().map(|&ty| usize::from(Slots::of(ty).count)).sum()
+/// The place of each word of some values, in order.
+pub fn places(types: &[Type]) -> Vec<Place> {
+    let (mut columns, mut half_full) = (0.., None);
+    let place = |word: Scalar| match half_full.take_if(|_| word.bits() <= 32) {
+        Some(column) => Place { word, column, half: 1 },
+        None => {
+            let column = columns.next().unwrap_or_default();
+            half_full = half_full.or((word.bits() <= 32).then_some(column));
+            Place { word, column, half: 0 }
+        }
+    };
+    types
+        .iter()
+        .map(|&ty| words(ty))
+        .flat_map(|words| std::iter::repeat_n(words.scalar, words.elements()))
+        .map(place)
+        .collect()
+}
+
+pub fn column_count(places: &[Place]) -> usize {
+    places.iter().filter(|place| place.half == 0).count()
+}
+
+/// The type, column and lowest bit of each element of some values.
+fn elements(types: &[Type]) -> Vec<(Scalar, usize, usize)> {
+    let mut places = places(types).into_iter();
+    let mut elements = Vec::new();
+    for &ty in types {
+        let count = words(ty).elements();
+        for place in places.by_ref().take(count) {
+            elements.extend((0..ty.elements() / count).map(|at| (ty.scalar, place.column, 32 * place.half + 16 * at)));
+        }
+    }
+    elements
 }
 
 impl Lowered {
     /// The number of columns that it reads.
     pub fn input_columns(&self) -> usize {
-        column_count(&self.kernel.params)
+        column_count(&places(&self.kernel.params))
     }
 
     /// The number of columns that it writes.
     pub fn output_columns(&self) -> usize {
-        column_count(&self.kernel.result_types())
+        column_count(&places(&self.kernel.result_types()))
     }
 
     /// Appends its input columns to `buffer`: the `wanted` lanes of `inputs`, padded with zeros to `lanes`.
     pub fn write_inputs(&self, inputs: &Columns, wanted: Range<usize>, lanes: usize, buffer: &mut Vec<u64>) {
-        let constants: Vec<_> = self.constants.iter().flat_map(|constant| constant.elements()).map(|&bits| vec![bits; lanes]).collect();
-        let mut columns = inputs.columns().iter().map(|column| &column[wanted.clone()]).chain(constants.iter().map(Vec::as_slice));
-        for &ty in &self.kernel.params {
-            for _ in 0..Slots::of(ty).count {
-                let start = buffer.len();
-                buffer.resize(start + lanes, 0);
-                for (column, shift) in columns.by_ref().take(elements_per_slot(ty)).zip([0, 16]) {
-                    buffer[start..].iter_mut().zip(column).for_each(|(slot, bits)| *slot |= bits << shift);
-                }
-            }
+        let constants: Vec<_> =
+            self.constants.iter().flat_map(|constant| constant.elements()).map(|&bits| vec![bits; lanes]).collect();
+        let columns =
+            inputs.columns().iter().map(|column| &column[wanted.clone()]).chain(constants.iter().map(Vec::as_slice));
+        let start = buffer.len();
+        buffer.resize(start + self.input_columns() * lanes, 0);
+        for (bits, (_, column, shift)) in columns.zip(elements(&self.kernel.params)) {
+            buffer[start + column * lanes..].iter_mut().zip(bits).for_each(|(slot, bits)| *slot |= bits << shift);
         }
     }
 
     /// Its results in the first `lanes` lanes of the next of `columns`.
     pub fn read_outputs<'a>(&self, columns: &mut impl Iterator<Item = &'a [u64]>, lanes: usize) -> Columns {
-        let mut elements = Vec::new();
-        for ty in self.kernel.result_types() {
-            for column in columns.take(Slots::of(ty).count.into()) {
-                let element = |shift| column[..lanes].iter().map(|slot| slot >> shift & ty.scalar.mask()).collect();
-                elements.extend([0, 16].into_iter().take(elements_per_slot(ty)).map(element));
-            }
-        }
-        Columns::new(lanes, elements)
+        let own: Vec<_> = columns.take(self.output_columns()).collect();
+        let read = |(scalar, column, shift): (Scalar, usize, usize)| {
+            let mask = scalar.mask();
+            own[column][..lanes].iter().map(|slot| slot >> shift & mask).collect()
+        };
+        Columns::new(lanes, elements(&self.kernel.result_types()).into_iter().map(read).collect())
     }
 }

@@ -35,19 +35,24 @@ pub fn compute(form: Form, language: Language, choice: Choice, operands: &[&[u64
         (Op::Bitcast | Op::Pack | Op::Extract(_), _) => out.copy_from_slice(a),
         (Op::Select, _) => {
             out.copy_from_slice(operands[2]);
-            update2(out, a, operands[1], |otherwise, condition, then| if condition != 0 { then } else { otherwise });
+            update2(
+                out,
+                a,
+                operands[1],
+                move |otherwise, condition, then| if condition != 0 { then } else { otherwise },
+            );
         }
         (Op::Cvt, _) => convert(form, language, choice, a, out),
         (_, Some(format)) => on_floats(form, format, language, choice, operands, out),
         (_, None) => {
             on_integers(form, a, operands[operands.len() - 1], out);
-            update(out, |bits| bits & mask);
+            update(out, move |bits| bits & mask);
         }
     }
     if let Some(format) = form.ty.scalar.format().filter(|_| form.has(Modifier::Sat | Modifier::Relu)) {
         let (ceiling, nan) = if form.has(Modifier::Sat) { (format.one(), 0) } else { (mask, format.quiet_nan()) };
         let kept_negative = if choice.taken.contains(Freedom::ClampZero) { format.sign_mask() } else { 0 };
-        update(out, |bits| match bits {
+        update(out, move |bits| match bits {
             _ if format.is_nan(bits) => nan,
             _ if bits == kept_negative => bits,
             _ if format.is_negative(bits) => 0,
@@ -82,33 +87,46 @@ fn on_floats(form: Form, format: Format, language: Language, choice: Choice, ope
         Op::Ldexp => {
             softfloat::ldexp(format, mode, a, b, out);
             if takes(Freedom::VulkanLdexpZero) {
-                update2(out, a, b, |exact, a, by| if (by as i32) < 1 - format.bias() { a & format.sign_mask() } else { exact });
+                update2(
+                    out,
+                    a,
+                    b,
+                    move |exact, a, by| if (by as i32) < 1 - format.bias() { a & format.sign_mask() } else { exact },
+                );
             }
         }
         Op::Cmp(predicate) => softfloat::compare(format, mode.flush_operands, predicate.relations(), a, b, out),
         Op::Is(class) => match class {
-            Class::Nan => update1(out, a, |_, a| format.is_nan(a).into()),
-            Class::Inf => update1(out, a, |_, a| format.is_infinite(a).into()),
-            Class::Finite => update1(out, a, |_, a| format.is_finite(a).into()),
+            Class::Nan => update1(out, a, move |_, a| format.is_nan(a).into()),
+            Class::Inf => update1(out, a, move |_, a| format.is_infinite(a).into()),
+            Class::Finite => update1(out, a, move |_, a| format.is_finite(a).into()),
             // PTX's `testp.normal` counts the zeros.
             Class::Normal if form.has(Modifier::Native) => {
-                update1(out, a, |_, a| (format.is_normal(a) | format.is_zero(a)).into());
+                update1(out, a, move |_, a| (format.is_normal(a) | format.is_zero(a)).into());
             }
-            Class::Normal => update1(out, a, |_, a| format.is_normal(a).into()),
-            Class::Subnormal => update1(out, a, |_, a| format.is_subnormal(a).into()),
-            Class::Zero => update1(out, a, |_, a| format.is_zero(a).into()),
+            Class::Normal => update1(out, a, move |_, a| format.is_normal(a).into()),
+            Class::Subnormal => update1(out, a, move |_, a| format.is_subnormal(a).into()),
+            Class::Zero => update1(out, a, move |_, a| format.is_zero(a).into()),
         },
         Op::Copysign => {
             let sign = form.ty.scalar.top_bit();
-            update2(out, a, b, |_, a, b| a & !sign | if format.is_negative(b) { sign } else { 0 });
+            update2(out, a, b, move |_, a, b| a & !sign | if format.is_negative(b) { sign } else { 0 });
         }
         Op::Neg | Op::Abs | Op::Canonicalize => {
             let cleared = if form.op == Op::Abs { format.sign_mask() } else { 0 };
             let flipped = if form.op == Op::Neg { format.sign_mask() } else { 0 };
-            update1(out, a, |_, a| a & !cleared ^ flipped);
+            update1(out, a, move |_, a| a & !cleared ^ flipped);
             if form.is_arithmetic() {
                 let flushes = form.has(Modifier::FTZ);
-                update(out, |a| if format.is_nan(a) { format.quiet_nan() } else if flushes { format.flush(a) } else { a });
+                update(out, move |a| {
+                    if format.is_nan(a) {
+                        format.quiet_nan()
+                    } else if flushes {
+                        format.flush(a)
+                    } else {
+                        a
+                    }
+                });
             }
         }
         op if op.is_min_max() => min_max(form, format, choice, a, b, out),
@@ -125,18 +143,28 @@ fn min_max(form: Form, format: Format, choice: Choice, a: &[u64], b: &[u64], out
     softfloat::min_max(format, which, if propagates { NanRule::Propagate } else { NanRule::Ignore }, flush, a, b, out);
     if takes(Freedom::MinnumZero) {
         let read = |bits| if flush { format.flush(bits) } else { bits };
-        update2(out, a, b, |best, a, b| if format.is_zero(read(a) | read(b)) { read(a) ^ read(b) ^ best } else { best });
+        update2(
+            out,
+            a,
+            b,
+            move |best, a, b| if format.is_zero(read(a) | read(b)) { read(a) ^ read(b) ^ best } else { best },
+        );
     }
     if takes(Freedom::VulkanFlushedCompare) {
         // Two zeros leave nothing to flush.
         let are_tiny = |a, b| format.is_subnormal(a | b);
-        update2(out, a, b, |best, a, b| if are_tiny(a, b) && !flush { a ^ b ^ best } else { best });
+        update2(out, a, b, move |best, a, b| if are_tiny(a, b) && !flush { a ^ b ^ best } else { best });
     }
     if takes(Freedom::MinnumSnan) {
-        update2(out, a, b, |best, a, b| if format.is_signalling(a) | format.is_signalling(b) { format.quiet_nan() } else { best });
+        update2(
+            out,
+            a,
+            b,
+            move |best, a, b| if format.is_signalling(a) | format.is_signalling(b) { format.quiet_nan() } else { best },
+        );
     }
     if form.has(Modifier::FtzOut) {
-        update(out, |bits| format.flush(bits));
+        update(out, move |bits| format.flush(bits));
     }
 }
 
@@ -152,7 +180,7 @@ fn integral(form: Form, format: Format, choice: Choice, a: &[u64], out: &mut [u6
         _ if choice.taken.contains(Freedom::VulkanRoundTie) => {
             // A step toward zero changes the nearest whole number of a tie, and of no other fraction.
             let mut nudged = column(a.len(), |whole| round(Integral::TowardZero, a, whole));
-            update1(&mut nudged, a, |whole, a| if whole == a || format.is_nan(a) { whole } else { a - 1 });
+            update1(&mut nudged, a, move |whole, a| if whole == a || format.is_nan(a) { whole } else { a - 1 });
             round(Integral::NearestAway, &nudged, out);
         }
         _ => round(Integral::NearestAway, a, out),
@@ -161,7 +189,8 @@ fn integral(form: Form, format: Format, choice: Choice, a: &[u64], out: &mut [u6
 
 fn convert(form: Form, language: Language, choice: Choice, a: &[u64], out: &mut [u64]) {
     let (to, from) = (form.ty.scalar, form.source.scalar);
-    let integer = |scalar: Scalar| Integer { signed: scalar.is_signed() || form.has(Modifier::Signed), ..scalar.integer() };
+    let integer =
+        |scalar: Scalar| Integer { signed: scalar.is_signed() || form.has(Modifier::Signed), ..scalar.integer() };
     let overflow = if form.has(Modifier::SatFinite) { Overflow::Saturate } else { Overflow::Ieee };
     match (from.format(), to.format()) {
         (Some(from), Some(to)) => softfloat::convert(from, to, mode(form, choice), overflow, a, out),
@@ -169,17 +198,17 @@ fn convert(form: Form, language: Language, choice: Choice, a: &[u64], out: &mut 
         (Some(from), None) => {
             softfloat::to_int(from, Mode { rounding: Rounding::TowardZero, ..mode(form, choice) }, integer(to), a, out);
             if form.has(Modifier::Native) && language == Language::Ptx && (from == Format::F64 || to.bits() == 64) {
-                update1(out, a, |converted, a| if from.is_nan(a) { to.top_bit() } else { converted });
+                update1(out, a, move |converted, a| if from.is_nan(a) { to.top_bit() } else { converted });
             }
         }
         (None, None) if form.has(Modifier::Sat) => {
             let lowest = if to.is_signed() { -i128::from(to.top_bit()) } else { 0 };
             let value = |a| if from.is_signed() { i128::from(from.extend(a) as i64) } else { i128::from(a) };
-            update1(out, a, |_, a| value(a).clamp(lowest, lowest + i128::from(to.mask())) as u64 & to.mask());
+            update1(out, a, move |_, a| value(a).clamp(lowest, lowest + i128::from(to.mask())) as u64 & to.mask());
         }
         (None, None) => {
             let sign = if integer(from).signed { from.top_bit() } else { 0 };
-            update1(out, a, |_, a| (a ^ sign).wrapping_sub(sign) & to.mask());
+            update1(out, a, move |_, a| (a ^ sign).wrapping_sub(sign) & to.mask());
         }
     }
 }
@@ -189,25 +218,27 @@ fn on_integers(form: Form, a: &[u64], b: &[u64], out: &mut [u64]) {
     let scalar = form.source.scalar;
     let count = |b: u64| b & u64::from(scalar.bits() - 1);
     match form.op {
-        Op::Add => update2(out, a, b, |_, a, b| a.wrapping_add(b)),
-        Op::Sub => update2(out, a, b, |_, a, b| a.wrapping_sub(b)),
-        Op::Mul => update2(out, a, b, |_, a, b| a.wrapping_mul(b)),
-        Op::And => update2(out, a, b, |_, a, b| a & b),
-        Op::Or => update2(out, a, b, |_, a, b| a | b),
-        Op::Xor => update2(out, a, b, |_, a, b| a ^ b),
-        Op::Shl => update2(out, a, b, |_, a, b| a << count(b)),
-        Op::Shr if scalar.is_signed() => update2(out, a, b, |_, a, b| (scalar.extend(a) as i64 >> count(b)) as u64),
-        Op::Shr => update2(out, a, b, |_, a, b| a >> count(b)),
+        Op::Add => update2(out, a, b, move |_, a, b| a.wrapping_add(b)),
+        Op::Sub => update2(out, a, b, move |_, a, b| a.wrapping_sub(b)),
+        Op::Mul => update2(out, a, b, move |_, a, b| a.wrapping_mul(b)),
+        Op::And => update2(out, a, b, move |_, a, b| a & b),
+        Op::Or => update2(out, a, b, move |_, a, b| a | b),
+        Op::Xor => update2(out, a, b, move |_, a, b| a ^ b),
+        Op::Shl => update2(out, a, b, move |_, a, b| a << count(b)),
+        Op::Shr if scalar.is_signed() => {
+            update2(out, a, b, move |_, a, b| (scalar.extend(a) as i64 >> count(b)) as u64)
+        }
+        Op::Shr => update2(out, a, b, move |_, a, b| a >> count(b)),
         Op::Cmp(predicate) => {
             let (accept, bias) = (predicate.relations(), if scalar.is_signed() { scalar.top_bit() } else { 0 });
-            update2(out, a, b, |_, a, b| {
+            update2(out, a, b, move |_, a, b| {
                 let (a, b) = (a ^ bias, b ^ bias);
                 (accept.less & (a < b) | accept.equal & (a == b) | accept.greater & (a > b)).into()
             });
         }
         op => {
             debug_assert_eq!(op, Op::Clz);
-            update1(out, a, |_, a| u64::from(a.leading_zeros() + scalar.bits() - 64));
+            update1(out, a, move |_, a| u64::from(a.leading_zeros() + scalar.bits() - 64));
         }
     }
 }
@@ -231,10 +262,11 @@ fn is_vulkan_ldexp(form: Form, language: Language) -> bool {
 pub fn mark_undefined(form: Form, language: Language, operands: &[&[u64]], undefined: &mut [u64]) {
     if let Some(format) = form.source.scalar.format().filter(|_| needs_range(form, language)) {
         let to = form.ty.scalar;
-        let at_least = |significand, exponent| softfloat::round_scaled(format, Rounding::Up, false, significand, exponent, false);
+        let at_least =
+            |significand, exponent| softfloat::round_scaled(format, Rounding::Up, false, significand, exponent, false);
         let too_high = at_least(1, (to.bits() - u32::from(to.is_signed())) as i32);
         let too_low = at_least(if to.is_signed() { to.top_bit() + 1 } else { 1 }, 0);
-        update1(undefined, operands[0], |undefined, a| {
+        update1(undefined, operands[0], move |undefined, a| {
             undefined | u64::from(a & format.magnitude_mask() >= if format.is_negative(a) { too_low } else { too_high })
         });
     }
@@ -243,14 +275,15 @@ pub fn mark_undefined(form: Form, language: Language, operands: &[&[u64]], undef
     let lanes = undefined.len();
     let result = || column(lanes, |out| compute(unclamped, language, Choice::default(), operands, out));
     if let Some(format) = form.ty.scalar.format().filter(|_| is_vulkan_ldexp(form, language)) {
-        update1(undefined, &result(), |undefined, product| undefined | u64::from(format.is_infinite(product)));
-        update1(undefined, operands[1], |undefined, by| undefined | u64::from(by as i32 > format.bias() + 1));
+        update1(undefined, &result(), move |undefined, product| undefined | u64::from(format.is_infinite(product)));
+        update1(undefined, operands[1], move |undefined, by| undefined | u64::from(by as i32 > format.bias() + 1));
     }
     if language.has_fast_math(form) {
         let result = result();
-        for (ty, bits) in form.operand_types().into_iter().zip(operands.iter().copied()).chain([(form.ty, &result[..])]) {
+        for (ty, bits) in form.operand_types().into_iter().zip(operands.iter().copied()).chain([(form.ty, &result[..])])
+        {
             if let Some(format) = ty.scalar.format() {
-                update1(undefined, bits, |undefined, bits| undefined | u64::from(!format.is_finite(bits)));
+                update1(undefined, bits, move |undefined, bits| undefined | u64::from(!format.is_finite(bits)));
             }
         }
     }

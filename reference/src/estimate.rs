@@ -8,7 +8,7 @@ use std::f64::consts::PI;
 use kernels::{Form, Format, Modifier, Op};
 use softfloat::{Mode, Overflow};
 
-use crate::{Language, Rules, Verdict, Freedom, lanes::column};
+use crate::{Freedom, Language, Rules, Verdict, lanes::column};
 
 /// The rounding error of a true value in f64, with a margin.
 const SLACK: f64 = 1.0 / (1u64 << 48) as f64;
@@ -46,7 +46,11 @@ pub fn correctly_rounded(form: Form, format: Format, a: &[u64], out: &mut [u64])
     softfloat::convert(Format::F64, format, Mode::default(), Overflow::Ieee, &wide, out);
     for ((out, wide), &a) in out.iter_mut().zip(wide).zip(a) {
         // An f64 that lies on a tie of f32 does not say on which side the true value is.
-        if format == Format::F32 && wide.trailing_zeros() >= 28 && convert(format, Format::F64, Mode::default(), *out) != wide && format.is_normal(a) {
+        if format == Format::F32
+            && wide.trailing_zeros() >= 28
+            && convert(format, Format::F64, Mode::default(), *out) != wide
+            && format.is_normal(a)
+        {
             *out = in_f32(form.op, f32::from_bits(a as u32)).map_or(*out, |value| value.to_bits().into());
         }
         if form.has(Modifier::FtzOut) {
@@ -105,7 +109,10 @@ enum Bound {
     /// This value, with its sign; any NaN for a NaN.
     Exactly(f64),
     /// A value at most `error` from `of`.
-    Within { error: f64, of: f64 },
+    Within {
+        error: f64,
+        of: f64,
+    },
 }
 
 /// The bounds in the notes of each PTX instruction.
@@ -153,7 +160,9 @@ fn vulkan_bound(form: Form, format: Format, operands @ [a, b, _]: [f64; 3]) -> B
     let error = match form.op {
         // A result with no mathematical value is poison.
         _ if x.is_nan() => return Bound::Nothing,
-        _ if format == Format::F64 && (overflows || operands.into_iter().chain([x]).any(is_beyond)) => return Bound::Nothing,
+        _ if format == Format::F64 && (overflows || operands.into_iter().chain([x]).any(is_beyond)) => {
+            return Bound::Nothing;
+        }
         Op::Div if b == 0.0 || grid.is_divisor(b) => 2.5 * grid.ulp(x),
         Op::Rcp if a == 0.0 || grid.is_divisor(a) => 2.5 * grid.ulp(x),
         Op::Sqrt | Op::Rsqrt if a == 0.0 || a.is_infinite() => return Bound::Exactly(x),
@@ -174,7 +183,12 @@ fn vulkan_bound(form: Form, format: Format, operands @ [a, b, _]: [f64; 3]) -> B
         // Inherited from a multiply and an add. The product may be flushed.
         Op::Fma | Op::Mad if (a * b).abs() + operands[2].abs() < grid.max => {
             let product_error = if (a * b).abs() <= grid.min_normal { grid.min_normal } else { grid.ulp(a * b) };
-            product_error + grid.ulp(x.abs() + product_error).max(if x.abs() < product_error + grid.min_normal { grid.min_normal } else { 0.0 })
+            product_error
+                + grid.ulp(x.abs() + product_error).max(if x.abs() < product_error + grid.min_normal {
+                    grid.min_normal
+                } else {
+                    0.0
+                })
         }
         _ => return Bound::Nothing,
     };

@@ -61,7 +61,8 @@ pub struct Sets<'a> {
 
 impl<'a> Sets<'a> {
     pub fn new(kernel: &'a Kernel, rules: &'a Rules, inputs: &[u64]) -> Self {
-        let mut sets = Self { kernel, rules, sets: inputs.iter().map(|&bits| Some(vec![Member::known(bits)])).collect() };
+        let mut sets =
+            Self { kernel, rules, sets: inputs.iter().map(|&bits| Some(vec![Member::known(bits)])).collect() };
         for instruction in &kernel.body {
             let set = step(instruction.form, rules, &sets.operands(instruction));
             sets.sets.push(set);
@@ -125,7 +126,8 @@ pub fn step(form: Form, rules: &Rules, operands: &[Set]) -> Set {
 
 /// Keeps, of equal members, the one that needs least.
 fn tidy(members: &mut Vec<Member>) {
-    members.sort_unstable_by_key(|member| (member.bits, member.free, member.signalling, member.needs.len(), member.needs));
+    members
+        .sort_unstable_by_key(|member| (member.bits, member.free, member.signalling, member.needs.len(), member.needs));
     members.dedup_by_key(|member| (member.bits, member.free, member.signalling));
 }
 
@@ -183,8 +185,10 @@ fn decided(form: Form, operand: usize, members: &[Member]) -> Set {
                 }));
             }
             _ if open.count_ones() > MAX_DECIDING_BITS => return None,
-            _ => split.extend(bits_of(open).powerset().map(|set| {
-                Member { bits: member.bits | set.into_iter().sum::<u64>(), free: member.free & !open, ..member }
+            _ => split.extend(bits_of(open).powerset().map(|set| Member {
+                bits: member.bits | set.into_iter().sum::<u64>(),
+                free: member.free & !open,
+                ..member
             })),
         }
     }
@@ -224,7 +228,8 @@ fn arithmetic(form: Form, rules: &Rules, combinations: &[Combination], members: 
     let (freedoms, language) = (rules.freedoms(form), rules.language);
     let columns = transposed(combinations, |member| member.bits);
     let columns = columns.iter().map(Vec::as_slice).collect_vec();
-    let results = |form, choice| crate::lanes::column(combinations.len(), |out| compute(form, language, choice, &columns, out));
+    let results =
+        |form, choice| crate::lanes::column(combinations.len(), |out| compute(form, language, choice, &columns, out));
     if can_be_undefined(form, language) {
         let undefined = crate::lanes::column(combinations.len(), |out| mark_undefined(form, language, &columns, out));
         undefined.iter().all(|&undefined| undefined == 0).then_some(())?;
@@ -270,15 +275,27 @@ fn arithmetic(form: Form, rules: &Rules, combinations: &[Combination], members: 
 }
 
 /// The NaNs that may stand for the `preferred` one.
-fn other_nans(form: Form, format: Format, freedoms: EnumSet<Freedom>, operands: &Combination, preferred: Member) -> Vec<Member> {
+fn other_nans(
+    form: Form,
+    format: Format,
+    freedoms: EnumSet<Freedom>,
+    operands: &Combination,
+    preferred: Member,
+) -> Vec<Member> {
     let mut nans = Vec::new();
     if freedoms.contains(Freedom::NanBits) {
         let quiet = Member { free: free_bits::sign_and_payload(format), ..preferred.needing(Freedom::NanBits) };
-        let signals = |(ty, operand): (kernels::Type, &Member)| ty.scalar.format().is_some_and(|from| from.is_signalling(operand.bits));
+        let signals = |(ty, operand): (kernels::Type, &Member)| {
+            ty.scalar.format().is_some_and(|from| from.is_signalling(operand.bits))
+        };
         nans.push(quiet);
         if format.has_infinity() && form.operand_types().into_iter().zip(operands).any(signals) {
             let passing = freedoms & (Freedom::SnanPasses | Freedom::CanonicalizeFolded);
-            nans.extend(passing.iter().map(|freedom| Member { bits: format.infinity(), signalling: true, ..quiet.needing(freedom) }));
+            nans.extend(passing.iter().map(|freedom| Member {
+                bits: format.infinity(),
+                signalling: true,
+                ..quiet.needing(freedom)
+            }));
         }
     }
     nans

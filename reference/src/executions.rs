@@ -37,7 +37,9 @@ impl Oracle<'_> {
     pub fn executions(&self, inputs: &[u64]) -> Executions {
         let kernel = &self.scalar.kernel;
         let mut last_use = vec![0; kernel.value_count()];
-        kernel.instructions().for_each(|(value, instruction)| instruction.inputs().for_each(|input| last_use[input.0] = value.0));
+        kernel
+            .instructions()
+            .for_each(|(value, instruction)| instruction.inputs().for_each(|input| last_use[input.0] = value.0));
         kernel.results.iter().for_each(|result| last_use[result.0] = usize::MAX);
 
         let mut converts_out_of_range = false;
@@ -53,8 +55,13 @@ impl Oracle<'_> {
                 let set = step(form, &self.rules, &operands.map(|bits| Some(vec![Member::known(bits?)])).collect_vec());
                 converts_out_of_range |= set.is_none() && needs_range(form, self.rules.language);
                 // Forgetting what is no longer read lets states merge.
-                instruction.inputs().filter(|input| last_use[input.0] == value.0).for_each(|input| state[input.0] = None);
-                let results = set.map_or(vec![None], |set| set.iter().flat_map(|member| samples(member, form.ty.scalar)).map(Some).collect());
+                instruction
+                    .inputs()
+                    .filter(|input| last_use[input.0] == value.0)
+                    .for_each(|input| state[input.0] = None);
+                let results = set.map_or(vec![None], |set| {
+                    set.iter().flat_map(|member| samples(member, form.ty.scalar)).map(Some).collect()
+                });
                 next.extend(std::iter::repeat_n(state, results.len()).zip(results).map(|(mut state, result)| {
                     state.push(result);
                     state

@@ -12,7 +12,8 @@ use crate::{Language, Oracle, Verdict};
 /// Checks that each expected result is legal by the kernel language. Where that leaves an instruction to the target,
 /// either of PTX and Vulkan may allow the result.
 pub fn check_expectations(test: &Test) -> Result<(), TextError> {
-    let [ptx, vulkan] = [Language::Ptx, Language::Vulkan(VulkanFeatures::FULL)].map(|language| Oracle::new(&test.kernel, language));
+    let [ptx, vulkan] =
+        [Language::Ptx, Language::Vulkan(VulkanFeatures::FULL)].map(|language| Oracle::new(&test.kernel, language));
     let inputs = test.inputs.gather(test.expectations.iter().map(|expectation| expectation.lane));
     let preferred = ptx.evaluate(&inputs);
     let scalars = test.kernel.output_scalars();
@@ -30,7 +31,9 @@ pub fn check_expectations(test: &Test) -> Result<(), TextError> {
         let is_wrong = |(a, b): (Verdict, Verdict)| a.max(b) == Verdict::Wrong && a.min(b) >= Verdict::Unjudged;
         if ptx.into_iter().zip(vulkan).any(is_wrong) {
             let results = preferred.values(lane, &test.kernel.result_types()).into_iter().map(Bits).join(", ");
-            return Err(expectation.position.error(format!("this is not a legal result; the reference gives {results}")));
+            return Err(expectation
+                .position
+                .error(format!("this is not a legal result; the reference gives {results}")));
         }
     }
     Ok(())

@@ -26,7 +26,13 @@ pub fn deciding(form: Form, operand: usize) -> u64 {
         _ if keeps_magnitude(form) => 0,
         (Op::Bitcast | Op::And | Op::Or | Op::Xor, _) | (Op::Select, 1 | 2) | (Op::Shl, 0) => 0,
         (Op::Shl | Op::Shr, 1) => u64::from(to.bits() - 1),
-        (Op::Shr, _) => if extends_sign { from.top_bit() } else { 0 },
+        (Op::Shr, _) => {
+            if extends_sign {
+                from.top_bit()
+            } else {
+                0
+            }
+        }
         (Op::Cvt, _) if !form.is_arithmetic() && !form.has(Modifier::Sat) => {
             if extends_sign && to.bits() > from.bits() { from.top_bit() } else { 0 }
         }
@@ -43,11 +49,11 @@ pub fn spread(form: Form, bits: &[&[u64]], free: &[&[u64]], out: &mut [u64]) {
         Op::Select => apply(&[bits[0], free[1], free[2]]),
         Op::Shl | Op::Shr => apply(&[free[0], bits[1]]),
         Op::And | Op::Or | Op::Xor => {
-            update2(out, free[0], free[1], |_, a, b| a | b);
+            update2(out, free[0], free[1], move |_, a, b| a | b);
             // A known 0 settles a bit of `and`, and a known 1 a bit of `or`.
             for (bits, free) in bits.iter().zip(free).filter(|_| form.op != Op::Xor) {
                 let inverted = if form.op == Op::Or { u64::MAX } else { 0 };
-                update2(out, bits, free, |out, bits, free| out & (bits ^ inverted | free));
+                update2(out, bits, free, move |out, bits, free| out & (bits ^ inverted | free));
             }
         }
         _ => apply(free),
@@ -61,5 +67,5 @@ pub fn followable(form: Form, operand: usize, free: &[u64], out: &mut [u64]) {
     let stays_nan = keeps_magnitude(form) || form.op == Op::Select;
     let format = form.operand_types()[operand].scalar.format().filter(|_| !stays_nan);
     let kept = !deciding(form, operand) & !format.map_or(0, Format::quiet_bit);
-    update1(out, free, |_, free| free & kept);
+    update1(out, free, move |_, free| free & kept);
 }

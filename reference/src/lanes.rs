@@ -1,4 +1,7 @@
 //! Loops over columns, compiled for the host's widest vectors.
+//!
+//! They index, since an iterator adapter may be left as a call, which would be compiled for the baseline. Their
+//! closures should be `move`, so that what they capture is known not to change as `out` is written.
 
 use softfloat::vectorised;
 
@@ -7,7 +10,11 @@ use softfloat::vectorised;
 pub fn update(out: &mut [u64], f: impl Fn(u64) -> u64) {
     vectorised(
         #[inline(always)]
-        || out.iter_mut().for_each(|out| *out = f(*out)),
+        move || {
+            for out in out {
+                *out = f(*out);
+            }
+        },
     );
 }
 
@@ -16,7 +23,12 @@ pub fn update(out: &mut [u64], f: impl Fn(u64) -> u64) {
 pub fn update1(out: &mut [u64], a: &[u64], f: impl Fn(u64, u64) -> u64) {
     vectorised(
         #[inline(always)]
-        || out.iter_mut().zip(a).for_each(|(out, &a)| *out = f(*out, a)),
+        move || {
+            let a = &a[..out.len()];
+            for at in 0..out.len() {
+                out[at] = f(out[at], a[at]);
+            }
+        },
     );
 }
 
@@ -25,7 +37,12 @@ pub fn update1(out: &mut [u64], a: &[u64], f: impl Fn(u64, u64) -> u64) {
 pub fn update2(out: &mut [u64], a: &[u64], b: &[u64], f: impl Fn(u64, u64, u64) -> u64) {
     vectorised(
         #[inline(always)]
-        || out.iter_mut().zip(a).zip(b).for_each(|((out, &a), &b)| *out = f(*out, a, b)),
+        move || {
+            let (a, b) = (&a[..out.len()], &b[..out.len()]);
+            for at in 0..out.len() {
+                out[at] = f(out[at], a[at], b[at]);
+            }
+        },
     );
 }
 

@@ -89,7 +89,9 @@ impl<'a> Oracle<'a> {
                 judgement.tally.slow_lanes += 1;
                 for &Place { column, .. } in places {
                     judgement.tally.count(verdicts[column]);
-                    judgement.wrong.extend((verdicts[column] == Verdict::Wrong).then_some(Place { lane: at * TILE + lane, column }));
+                    judgement.wrong.extend(
+                        (verdicts[column] == Verdict::Wrong).then_some(Place { lane: at * TILE + lane, column }),
+                    );
                 }
             }
         }
@@ -156,12 +158,16 @@ impl<'a> Oracle<'a> {
                     _ if difference == 0 => Verdict::Exact,
                     _ if difference & !free[result.0][lane] != 0 => Verdict::Wrong,
                     Some(format) if format.is_infinite(bits) => Verdict::Wrong,
-                    Some(format) if format.is_signalling(bits) && difference & format.quiet_bit() != 0 => Verdict::Allowed(passing),
+                    Some(format) if format.is_signalling(bits) && difference & format.quiet_bit() != 0 => {
+                        Verdict::Allowed(passing)
+                    }
                     _ => Verdict::Allowed(Freedom::NanBits),
                 };
                 let verdict = match &bounded {
                     _ if unjudged[result.0].as_ref().is_some_and(|lanes| lanes[lane] != 0) => Verdict::Unjudged,
-                    Some(bounded) => bounded[lane].of_estimate(listed, format.is_some_and(|format| format.is_nan(bits)), &self.rules),
+                    Some(bounded) => {
+                        bounded[lane].of_estimate(listed, format.is_some_and(|format| format.is_nan(bits)), &self.rules)
+                    }
                     None => listed,
                 };
                 if verdict == Verdict::Wrong { open.push(Place { lane, column }) } else { report(verdict) }

@@ -64,7 +64,8 @@ impl Language {
     /// Whether the instruction is taken to meet no NaN and no infinity, and to ignore the sign of a zero.
     pub(crate) fn has_fast_math(self, form: Form) -> bool {
         let Self::Vulkan(features) = self else { return false };
-        let covered = is_plain_vulkan_arithmetic(form) || matches!(form.op, Op::Div | Op::Rcp | Op::Is(Class::Nan | Class::Inf));
+        let covered =
+            is_plain_vulkan_arithmetic(form) || matches!(form.op, Op::Div | Op::Rcp | Op::Is(Class::Nan | Class::Inf));
         form.has(Modifier::LOOSE) && !covered && !features.float_controls2
     }
 }
@@ -130,7 +131,8 @@ impl Rules {
             Some(Format::F64) => !(mode_applies && features.f64.preserve_subnormals),
         };
         let halves = [(form.source, Modifier::FtzIn), (form.ty, Modifier::FtzOut)];
-        let wanted: EnumSet<_> = halves.into_iter().filter(|(ty, _)| may_flush(ty.scalar)).map(|(_, half)| half).collect();
+        let wanted: EnumSet<_> =
+            halves.into_iter().filter(|(ty, _)| may_flush(ty.scalar)).map(|(_, half)| half).collect();
         form.with(wanted).modifiers & wanted
     }
 }

@@ -13,7 +13,8 @@ pub fn scalarise(original: &Kernel) -> Scalarised {
     let params: Vec<Type> = original.input_scalars().into_iter().map(Type::from).collect();
     let builder = Builder::new(&params);
     let mut inputs = builder.params().into_iter();
-    let mut elements: Vec<Vec<_>> = original.params.iter().map(|ty| inputs.by_ref().take(ty.elements()).collect()).collect();
+    let mut elements: Vec<Vec<_>> =
+        original.params.iter().map(|ty| inputs.by_ref().take(ty.elements()).collect()).collect();
     for instruction in &original.body {
         let form = instruction.form;
         let operands = instruction.operands.iter().map(|operand| match operand {
@@ -45,7 +46,8 @@ fn regroup(builder: &Builder, pieces: &[Operand], to: Scalar) -> Vec<Operand> {
         let parts = |piece| (0..from_bits / to_bits).map(move |at| resize(builder.shr(piece, at * to_bits)));
         pieces.flat_map(parts).collect()
     } else {
-        let placed: Vec<_> = pieces.zip(0..).map(|(piece, at)| builder.shl(resize(piece), at * from_bits % to_bits)).collect();
+        let placed: Vec<_> =
+            pieces.zip(0..).map(|(piece, at)| builder.shl(resize(piece), at * from_bits % to_bits)).collect();
         let join = |parts: &[Operand]| parts[1..].iter().fold(parts[0], |word, &part| builder.or(word, part));
         placed.chunks((to_bits / from_bits) as usize).map(join).collect()
     };

@@ -140,7 +140,9 @@ impl<'a> Trace<'a> {
                     if form.is_arithmetic() {
                         return self.free_nan_bits(form, value, operands, &operands_free, out);
                     }
-                    let follow = |(at, free): (usize, &&[u64])| column(self.lanes, |out| free_bits::followable(form, at, free, out));
+                    let follow = |(at, free): (usize, &&[u64])| {
+                        column(self.lanes, |out| free_bits::followable(form, at, free, out))
+                    };
                     let followed: ArrayVec<_, 4> = operands_free.iter().enumerate().map(follow).collect();
                     free_bits::spread(form, operands, &slices(&followed), out);
                 })
@@ -157,13 +159,13 @@ impl<'a> Trace<'a> {
         let may_signal = to.has_infinity() && !freedoms.is_disjoint(Freedom::SnanPasses | Freedom::CanonicalizeFolded);
         for (from, at) in float_operands(form).filter(|_| may_signal) {
             let any_kind = from.quiet_bit() | from.min_subnormal();
-            update2(out, operands[at], free[at], |out, bits, free| {
+            update2(out, operands[at], free[at], move |out, bits, free| {
                 let signals = from.is_signalling(bits) | from.is_nan(bits) & (free & any_kind == any_kind);
                 out | if signals { to.quiet_bit() } else { 0 }
             });
         }
         let always = free_bits::sign_and_payload(to);
-        update1(out, &self.values[value.0], |out, bits| if to.is_nan(bits) { out | always } else { 0 });
+        update1(out, &self.values[value.0], move |out, bits| if to.is_nan(bits) { out | always } else { 0 });
     }
 
     /// For each value that can be so, the lanes in which it is poison or undefined, or follows from an estimate.
@@ -174,7 +176,11 @@ impl<'a> Trace<'a> {
             let of = |operand: &Operand| {
                 let value = operand.value()?;
                 let is_estimate = self.kernel.definition(value).is_some_and(|source| language.is_estimate(source.form));
-                if is_estimate { Some(Cow::from(vec![1; self.lanes])) } else { unjudged[value.0].as_deref().map(Cow::from) }
+                if is_estimate {
+                    Some(Cow::from(vec![1; self.lanes]))
+                } else {
+                    unjudged[value.0].as_deref().map(Cow::from)
+                }
             };
             let inherited: ArrayVec<_, 4> = instruction.operands.iter().map(of).collect();
             let form = instruction.form;
@@ -182,11 +188,17 @@ impl<'a> Trace<'a> {
             let lanes = is_possible.then(|| {
                 self.with_operands(instruction, |operands| {
                     column(self.lanes, |out| {
-                        for (at, lanes) in inherited.iter().enumerate().filter_map(|(at, lanes)| Some((at, lanes.as_ref()?))) {
+                        for (at, lanes) in
+                            inherited.iter().enumerate().filter_map(|(at, lanes)| Some((at, lanes.as_ref()?)))
+                        {
                             match (form.op, at) {
-                                (Op::Select, 1) => update2(out, lanes, operands[0], |out, lane, chosen| out | lane & chosen),
-                                (Op::Select, 2) => update2(out, lanes, operands[0], |out, lane, chosen| out | lane & !chosen),
-                                _ => update1(out, lanes, |out, lane| out | lane),
+                                (Op::Select, 1) => {
+                                    update2(out, lanes, operands[0], move |out, lane, chosen| out | lane & chosen)
+                                }
+                                (Op::Select, 2) => {
+                                    update2(out, lanes, operands[0], move |out, lane, chosen| out | lane & !chosen)
+                                }
+                                _ => update1(out, lanes, move |out, lane| out | lane),
                             }
                         }
                         mark_undefined(form, language, operands, out);
@@ -212,7 +224,7 @@ fn float_operands(form: Form) -> impl DoubleEndedIterator<Item = (Format, usize)
 fn rewrite_nans(form: Form, habit: NanHabit, operands: &[&[u64]], out: &mut [u64]) {
     let Some(to) = form.ty.scalar.format() else { return };
     let made = if habit == NanHabit::AllOnes { to.magnitude_mask() } else { to.quiet_nan() | to.sign_mask() };
-    update(out, |bits| if to.is_nan(bits) { made } else { bits });
+    update(out, move |bits| if to.is_nan(bits) { made } else { bits });
     // The operand that is copied last wins.
     let order: ArrayVec<_, 4> = match habit {
         NanHabit::FirstOperand => float_operands(form).rev().collect(),
@@ -220,7 +232,7 @@ fn rewrite_nans(form: Form, habit: NanHabit, operands: &[&[u64]], out: &mut [u64
         NanHabit::Preferred | NanHabit::AllOnes => return,
     };
     for (from, at) in order {
-        update1(out, operands[at], |bits, operand| {
+        update1(out, operands[at], move |bits, operand| {
             let sign = if from.is_negative(operand) { to.sign_mask() } else { 0 };
             let payload = operand << (64 - from.exponent_shift()) >> (64 - to.exponent_shift()) & to.fraction_mask();
             if to.is_nan(bits) & from.is_nan(operand) { sign | to.quiet_nan() | payload } else { bits }

@@ -19,11 +19,48 @@ pub enum Format {
     Tf32,
 }
 
+/// The bit patterns that the rest follow from.
+#[derive(Clone, Copy)]
+struct Fields {
+    sign: u64,
+    exponent: u64,
+    fraction: u64,
+    min_subnormal: u64,
+    min_normal: u64,
+    infinity: u64,
+}
+
+/// A table, so that a test on a format which is known only at run time is small enough to be inlined into a loop.
+const FIELDS: [Fields; Format::ALL.len()] = {
+    let mut table = [Fields::of(Format::F16); Format::ALL.len()];
+    let mut at = 0;
+    while at < table.len() {
+        table[Format::ALL[at] as usize] = Fields::of(Format::ALL[at]);
+        at += 1;
+    }
+    table
+};
+
+impl Fields {
+    const fn of(format: Format) -> Self {
+        let (sign, min_normal, min_subnormal) =
+            (1 << (format.bits() - 1), 1 << format.exponent_shift(), 1 << format.padding_bits());
+        let (exponent, fraction) = (sign - min_normal, min_normal - min_subnormal);
+        let infinity = if format.has_infinity() { exponent } else { exponent | fraction };
+        Self { sign, exponent, fraction, min_subnormal, min_normal, infinity }
+    }
+}
+
 impl Format {
     /// Every format.
     pub const ALL: [Self; 7] = [Self::F16, Self::Bf16, Self::F32, Self::F64, Self::E4m3, Self::E5m2, Self::Tf32];
     /// The formats that have arithmetic.
     pub const ARITHMETIC: [Self; 4] = [Self::F16, Self::Bf16, Self::F32, Self::F64];
+
+    #[inline]
+    const fn fields(self) -> &'static Fields {
+        &FIELDS[self as usize]
+    }
 
     /// The width of the exponent field.
     #[inline]
@@ -76,19 +113,19 @@ impl Format {
     /// The sign bit.
     #[inline]
     pub const fn sign_mask(self) -> u64 {
-        1 << (self.bits() - 1)
+        self.fields().sign
     }
 
     /// The exponent field.
     #[inline]
     pub const fn exponent_mask(self) -> u64 {
-        self.sign_mask() - self.min_normal()
+        self.fields().exponent
     }
 
     /// The fraction field.
     #[inline]
     pub const fn fraction_mask(self) -> u64 {
-        self.min_normal() - self.min_subnormal()
+        self.fields().fraction
     }
 
     /// The exponent and fraction fields.
@@ -106,13 +143,13 @@ impl Format {
     /// The smallest positive value, which is also the step between neighbouring bit patterns.
     #[inline]
     pub const fn min_subnormal(self) -> u64 {
-        1 << self.padding_bits()
+        self.fields().min_subnormal
     }
 
     /// The smallest positive normal value.
     #[inline]
     pub const fn min_normal(self) -> u64 {
-        1 << self.exponent_shift()
+        self.fields().min_normal
     }
 
     /// 1.0.
@@ -130,7 +167,7 @@ impl Format {
     /// What an overflow gives: positive infinity, or NaN in a format that has no infinity.
     #[inline]
     pub const fn infinity(self) -> u64 {
-        if self.has_infinity() { self.exponent_mask() } else { self.magnitude_mask() }
+        self.fields().infinity
     }
 
     /// The largest finite value.

@@ -75,17 +75,30 @@ impl Campaign<'_> {
     pub fn run(&self, out: &mut OutDir, progress: Progress) -> Result<Summary, Error> {
         let started = Instant::now();
         let targets = self.targets.iter().map(TargetSummary::new).collect();
-        let mut summary = Summary { format: FORMAT, seed: self.cases.settings.seed, seconds: 0.0, complete: false, targets, findings: Vec::new() };
+        let mut summary = Summary {
+            format: FORMAT,
+            seed: self.cases.settings.seed,
+            seconds: 0.0,
+            complete: false,
+            targets,
+            findings: Vec::new(),
+        };
         out.write_summary(&summary)?;
 
         let (next_case, has_failed) = (AtomicU64::new(0), AtomicBool::new(false));
-        let is_stopped = || self.interrupted.load(Relaxed) || has_failed.load(Relaxed) || self.limits.time.is_some_and(|time| started.elapsed() >= time);
+        let is_stopped = || {
+            self.interrupted.load(Relaxed)
+                || has_failed.load(Relaxed)
+                || self.limits.time.is_some_and(|time| started.elapsed() >= time)
+        };
         let mut error = None;
         thread::scope(|scope| {
             let (sender, messages) = mpsc::sync_channel(2 * self.limits.jobs);
             for sender in std::iter::repeat_n(sender, self.limits.jobs) {
                 let (next_case, is_stopped) = (&next_case, &is_stopped);
-                scope.spawn(move || self.job(next_case, is_stopped, &sender).or_else(|cause| sender.send(Message::Error(cause))));
+                scope.spawn(move || {
+                    self.job(next_case, is_stopped, &sender).or_else(|cause| sender.send(Message::Error(cause)))
+                });
             }
             let (mut last_tick, mut last_checkpoint) = (started, started);
             loop {
@@ -115,11 +128,19 @@ impl Campaign<'_> {
         error.map_or(written, Err).map(|()| summary)
     }
 
-    fn job(&self, next_case: &AtomicU64, is_stopped: &dyn Fn() -> bool, sender: &SyncSender<Message>) -> Result<(), Error> {
+    fn job(
+        &self,
+        next_case: &AtomicU64,
+        is_stopped: &dyn Fn() -> bool,
+        sender: &SyncSender<Message>,
+    ) -> Result<(), Error> {
         let usual = self.targets.iter().map(Target::usual_batch).min().unwrap_or(1);
-        let batch = self.limits.batch.unwrap_or(usual).min(BATCH_LANES / self.cases.settings.inputs.max(1)).max(1) as u64;
+        let batch =
+            self.limits.batch.unwrap_or(usual).min(BATCH_LANES / self.cases.settings.inputs.max(1)).max(1) as u64;
         let end = self.limits.kernels.unwrap_or(u64::MAX);
-        let send = |message| sender.send(message).map_err(|_| Error::Internal("the campaign ended before its jobs".to_owned()));
+        let send = |message| {
+            sender.send(message).map_err(|_| Error::Internal("the campaign ended before its jobs".to_owned()))
+        };
         let mut testers = Vec::new();
         while !is_stopped() {
             let first = next_case.fetch_add(batch, Relaxed);
@@ -146,7 +167,13 @@ impl Campaign<'_> {
         Ok(())
     }
 
-    fn absorb(&self, message: Message, summary: &mut Summary, out: &mut OutDir, progress: Progress) -> Result<(), Error> {
+    fn absorb(
+        &self,
+        message: Message,
+        summary: &mut Summary,
+        out: &mut OutDir,
+        progress: Progress,
+    ) -> Result<(), Error> {
         let (target, case, finding) = match message {
             Message::Error(cause) => return Err(cause),
             Message::Outcomes { target, outcomes } => {

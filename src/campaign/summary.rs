@@ -68,7 +68,17 @@ impl TargetSummary {
     pub(super) fn new(target: &Target) -> Self {
         let runtime::Device { name: device, driver, hardware, .. } = target.device.clone();
         let tally = Tally::default();
-        Self { target: target.spec.to_string(), device, driver, hardware, kernels: 0, failed: 0, unsupported: 0, unsimulated: 0, tally }
+        Self {
+            target: target.spec.to_string(),
+            device,
+            driver,
+            hardware,
+            kernels: 0,
+            failed: 0,
+            unsupported: 0,
+            unsimulated: 0,
+            tally,
+        }
     }
 
     pub(super) fn count(&mut self, outcome: &Outcome) {

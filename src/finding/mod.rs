@@ -74,13 +74,20 @@ pub struct Finding {
 
 impl Finding {
     /// Reduces the failure of `batch[place]`, if its `outcome` is one.
-    pub fn investigate(tester: &mut Tester, batch: &[Case], place: usize, outcome: &Outcome) -> Result<Option<Self>, Error> {
+    pub fn investigate(
+        tester: &mut Tester,
+        batch: &[Case],
+        place: usize,
+        outcome: &Outcome,
+    ) -> Result<Option<Self>, Error> {
         let case = &batch[place];
         let Some((lane, evidence)) = Evidence::of(case, outcome, tester) else { return Ok(None) };
         let whole = Example { kernel: case.kernel.clone(), inputs: case.inputs.values(lane, &case.kernel.params) };
         let (module, reduced) = match &evidence {
             // Every candidate that hangs would cost a time-out, and what fails only among others cannot be tried alone.
-            Evidence::Failed(fault) if fault.module.len() > 1 || fault.kind == Kind::Hang || tester.is_stopped() => (fault.module.clone(), None),
+            Evidence::Failed(fault) if fault.module.len() > 1 || fault.kind == Kind::Hang || tester.is_stopped() => {
+                (fault.module.clone(), None)
+            }
             Evidence::Failed(_) => (vec![place], reduce(tester, whole.clone(), &evidence)?),
             Evidence::Wrong(_) => match reduce(tester, whole.clone(), &evidence)? {
                 None => ((0..batch.len()).filter(|&at| tester.engine.lower(&batch[at].kernel).is_ok()).collect(), None),
@@ -89,10 +96,18 @@ impl Finding {
         };
         let text = |example: &Example, evidence: &Evidence| match evidence {
             Evidence::Wrong(mismatch) => mismatch.test().to_string(),
-            Evidence::Failed(_) => Case { kernel: example.kernel.clone(), inputs: kernels::Columns::single(&example.inputs) }.test(0).to_string(),
+            Evidence::Failed(_) => {
+                Case { kernel: example.kernel.clone(), inputs: kernels::Columns::single(&example.inputs) }
+                    .test(0)
+                    .to_string()
+            }
         };
-        let original = module.iter().map(|&at| if at == place { text(&whole, &evidence) } else { batch[at].test(lane).to_string() }).join("\n");
-        let reduced_text = reduced.as_ref().map_or_else(|| original.clone(), |(example, evidence)| text(example, evidence));
+        let original = module
+            .iter()
+            .map(|&at| if at == place { text(&whole, &evidence) } else { batch[at].test(lane).to_string() })
+            .join("\n");
+        let reduced_text =
+            reduced.as_ref().map_or_else(|| original.clone(), |(example, evidence)| text(example, evidence));
         let (example, evidence) = reduced.unwrap_or((whole, evidence));
         let record = Record::new(tester, &example, &evidence, module.len() == 1);
         let mismatch = if let Evidence::Wrong(mismatch) = evidence { Some(mismatch) } else { None };
@@ -109,7 +124,9 @@ impl Record {
         let bits = |values: &[Constant]| values.iter().map(|&value| Bits(value).to_string()).collect();
         let subject = match (evidence, &ops[..]) {
             (Evidence::Failed(_), _) if !alone => "a module of several kernels".to_owned(),
-            (_, [first, second, rest @ ..]) if rest.len() > 2 => format!("{first} then {second} and {} more", rest.len()),
+            (_, [first, second, rest @ ..]) if rest.len() > 2 => {
+                format!("{first} then {second} and {} more", rest.len())
+            }
             _ => ops.join(" then "),
         };
         let (symptom, title, required, obtained, log) = match evidence {
@@ -120,7 +137,13 @@ impl Record {
                     _ => Readable(value).to_string(),
                 });
                 let title = format!("{subject}{} gives {obtained}, not {required}", operands(example));
-                (mismatch.symptom().to_string(), title, bits(&mismatch.required), bits(&mismatch.obtained), String::new())
+                (
+                    mismatch.symptom().to_string(),
+                    title,
+                    bits(&mismatch.required),
+                    bits(&mismatch.obtained),
+                    String::new(),
+                )
             }
             Evidence::Failed(fault) => {
                 let what = match kind {
@@ -128,14 +151,26 @@ impl Record {
                     Kind::Crash => "crashes",
                     _ => "is rejected by",
                 };
-                (kind.to_string(), format!("{subject} {what} the compiler or device"), Vec::new(), Vec::new(), fault.log.clone())
+                (
+                    kind.to_string(),
+                    format!("{subject} {what} the compiler or device"),
+                    Vec::new(),
+                    Vec::new(),
+                    fault.log.clone(),
+                )
             }
         };
 
         // A failure that was not narrowed down is told from others only by its kind.
         let is_narrow = alone && kind != Kind::Hang;
-        let words = if is_narrow { ops.iter().take(3).map(|op| op.replace('.', "-")).collect() } else { vec!["module".to_owned()] };
-        let identity = [target.spec.to_string(), symptom.clone(), if is_narrow { shape(kernel) } else { String::new() }].join("\n");
+        let words = if is_narrow {
+            ops.iter().take(3).map(|op| op.replace('.', "-")).collect()
+        } else {
+            vec!["module".to_owned()]
+        };
+        let identity =
+            [target.spec.to_string(), symptom.clone(), if is_narrow { shape(kernel) } else { String::new() }]
+                .join("\n");
         Self {
             format: FORMAT,
             id: format!("{}-{symptom}-{}", words.join("-"), &blake3::hash(identity.as_bytes()).to_hex()[..8]),
@@ -170,17 +205,23 @@ impl Record {
 
 /// The inputs and literals of an example, if they are few: " of -0.0 and the constant 0.0".
 fn operands(example: &Example) -> String {
-    let literals = example.kernel.body.iter().flat_map(|instruction| &instruction.operands).filter_map(|operand| match operand {
-        Operand::Constant(constant) => Some(format!("the constant {}", Readable(*constant))),
-        Operand::Value(_) => None,
-    });
+    let literals =
+        example.kernel.body.iter().flat_map(|instruction| &instruction.operands).filter_map(|operand| match operand {
+            Operand::Constant(constant) => Some(format!("the constant {}", Readable(*constant))),
+            Operand::Value(_) => None,
+        });
     let all = example.inputs.iter().map(|&input| Readable(input).to_string()).chain(literals).collect_vec();
     if (1..=4).contains(&all.len()) { format!(" of {}", all.join(" and ")) } else { String::new() }
 }
 
 /// A kernel's forms, and how many literals each has.
 fn shape(kernel: &Kernel) -> String {
-    kernel.body.iter().map(|step| format!("{} {}", step.form, step.operands.len() - step.inputs().count())).sorted().join("\n")
+    kernel
+        .body
+        .iter()
+        .map(|step| format!("{} {}", step.form, step.operands.len() - step.inputs().count()))
+        .sorted()
+        .join("\n")
 }
 
 /// The target, with the path of any program made independent of the current folder.

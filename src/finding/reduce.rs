@@ -47,8 +47,10 @@ pub fn reduce(tester: &mut Tester, whole: Example, evidence: &Evidence) -> Resul
         Evidence::Wrong(mismatch) => whole.returning(whole.kernel.results[mismatch.wrong.0]),
         Evidence::Failed(_) => whole.clone(),
     };
-    // Most bugs are in one instruction, and then one round finds it.
-    let mut candidates = relevant.single_instructions(&values(&relevant));
+    // Most bugs are in one instruction or a short idiom, and then the first rounds find it.
+    let known = values(&relevant);
+    let mut candidates = (0..3).flat_map(|depth| relevant.neighbourhoods(depth, &known)).collect_vec();
+    candidates.sort_by_key(|candidate| candidate.kernel.body.len());
     candidates.extend([relevant, whole]);
     let mut best = None;
     while let Some((example, evidence)) = first_failing(tester, candidates, evidence.kind())? {
@@ -59,10 +61,15 @@ pub fn reduce(tester: &mut Tester, whole: Example, evidence: &Evidence) -> Resul
     Ok(best)
 }
 
-fn first_failing(tester: &mut Tester, candidates: Vec<Example>, kind: Kind) -> Result<Option<(Example, Evidence)>, Error> {
+fn first_failing(
+    tester: &mut Tester,
+    candidates: Vec<Example>,
+    kind: Kind,
+) -> Result<Option<(Example, Evidence)>, Error> {
     let candidates = candidates.into_iter().unique().collect_vec();
     for round in candidates.chunks(ROUND) {
-        let case = |example: &Example| Case { kernel: example.kernel.clone(), inputs: Columns::single(&example.inputs) };
+        let case =
+            |example: &Example| Case { kernel: example.kernel.clone(), inputs: Columns::single(&example.inputs) };
         let cases = round.iter().map(case).collect_vec();
         for ((example, case), outcome) in round.iter().zip(&cases).zip(tester.test(&cases)?) {
             match Evidence::of(case, &outcome, tester) {

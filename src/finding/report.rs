@@ -20,11 +20,23 @@ impl Finding {
             format!("ulpfuzz:  {}", record.ulpfuzz),
         ];
         let lists = [("lowering:", &record.lowerings), ("denied:  ", &record.deny)];
-        facts.extend(lists.iter().filter(|list| !list.1.is_empty()).map(|(label, items)| format!("{label} {}", items.join(", "))));
+        facts.extend(
+            lists
+                .iter()
+                .filter(|list| !list.1.is_empty())
+                .map(|(label, items)| format!("{label} {}", items.join(", "))),
+        );
         let evidence = self.mismatch.as_ref().map_or_else(|| record.log.clone(), ToString::to_string);
-        let company = if record.alone { "" } else { "It failed only in a module with these other kernels, and may not fail every time.\n\n" };
+        let company = if record.alone {
+            ""
+        } else {
+            "It failed only in a module with these other kernels, and may not fail every time.\n\n"
+        };
         let sections = [("Result", evidence), ("Kernel", self.reduced.clone()), ("Where", facts.join("\n"))];
         let sections = sections.iter().map(|(heading, text)| format!("## {heading}\n\n{}\n", block(text))).join("");
-        format!("# {}\n\n{company}{sections}## To repeat it\n\n    ulpfuzz check findings/{}\n", record.title, record.id)
+        format!(
+            "# {}\n\n{company}{sections}## To repeat it\n\n    ulpfuzz check findings/{}\n",
+            record.title, record.id
+        )
     }
 }

@@ -71,7 +71,8 @@ impl<'a> Lexer<'a> {
             }
             Some(c) if in_word(c) || c == '-' || c == '+' => {
                 // A sign may stand inside an exponent, and a hyphen inside the name of a rule.
-                let inside = |(at, c): (usize, char)| in_word(c) || "+-".contains(c) && !self.rest[at..].starts_with("->");
+                let inside =
+                    |(at, c): (usize, char)| in_word(c) || "+-".contains(c) && !self.rest[at..].starts_with("->");
                 let length = self.rest.char_indices().take(MAX_TOKEN + 1).take_while(|&next| inside(next)).count();
                 if length > MAX_TOKEN {
                     return Err(self.position.error(format!("a name or number has at most {MAX_TOKEN} characters")));

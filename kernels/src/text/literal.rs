@@ -96,7 +96,8 @@ fn real(text: &str, format: Format) -> Option<u64> {
         None => (10, text.split_once(['e', 'E']).unwrap_or((text, "0"))),
     };
     let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
-    let digits: Vec<u8> = whole.chars().chain(fraction.chars()).map(|c| Some(c.to_digit(radix)? as u8)).collect::<Option<_>>()?;
+    let digits: Vec<u8> =
+        whole.chars().chain(fraction.chars()).map(|c| Some(c.to_digit(radix)? as u8)).collect::<Option<_>>()?;
     let mut numerator = BigUint::from_radix_be(&digits, radix).filter(|_| !digits.is_empty())?;
     let mut denominator = BigUint::from(1u8);
     // Beyond these limits, a token of any allowed length is zero or infinite in every format.

@@ -81,7 +81,8 @@ impl UnknownName {
             let distance = strsim::osa_distance(&name.to_lowercase(), &typed);
             (distance, name)
         });
-        let nearest = distances.min_by_key(|(distance, _)| *distance).filter(|(distance, _)| *distance <= typed.len() / 3);
+        let nearest =
+            distances.min_by_key(|(distance, _)| *distance).filter(|(distance, _)| *distance <= typed.len() / 3);
         Self { kind, word: word.escape_debug().to_string(), nearest: nearest.map(|(_, name)| name) }
     }
 }

@@ -143,7 +143,8 @@ impl<'a> Parser<'a> {
         }
         let rules = self.list(|parser| {
             let (position, word) = parser.word("the name of a lowering rule")?;
-            word.parse::<Via>().map_err(|_| position.error(UnknownName::new("lowering rule", word, EnumSet::<Via>::all())))
+            word.parse::<Via>()
+                .map_err(|_| position.error(UnknownName::new("lowering rule", word, EnumSet::<Via>::all())))
         })?;
         Ok(rules.into_iter().collect())
     }
@@ -269,7 +270,11 @@ impl<'a> Parser<'a> {
     }
 
     fn make_room(&self, len: usize) -> Result<()> {
-        if len < MAX_PARAMS { Ok(()) } else { Err(self.lexer.position.error(format!("a list has at most {MAX_PARAMS} items"))) }
+        if len < MAX_PARAMS {
+            Ok(())
+        } else {
+            Err(self.lexer.position.error(format!("a list has at most {MAX_PARAMS} items")))
+        }
     }
 
     fn skip_line_ends(&mut self) -> Result<()> {

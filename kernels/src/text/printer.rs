@@ -14,7 +14,11 @@ pub struct Bits(pub Constant);
 /// Prints a constant as a person reads it. A NaN shows only its sign and kind.
 pub struct Readable(pub Constant);
 
-fn elements(f: &mut Formatter, constant: &Constant, element: impl Fn(&mut Formatter, usize, u64) -> fmt::Result) -> fmt::Result {
+fn elements(
+    f: &mut Formatter,
+    constant: &Constant,
+    element: impl Fn(&mut Formatter, usize, u64) -> fmt::Result,
+) -> fmt::Result {
     let (open, close) = if constant.ty().is_vector() { ("[", "]") } else { ("", "") };
     for (at, &bits) in constant.elements().iter().enumerate() {
         f.write_str(if at == 0 { open } else { ", " })?;
@@ -70,8 +74,12 @@ impl Display for Constant {
             let is_plain = match scalar {
                 Scalar::Float(format) => {
                     let exponent = ((bits & format.exponent_mask()) >> format.exponent_shift()) as i32 - format.bias();
-                    let is_short = bits.trailing_zeros() + 3 >= format.exponent_shift() && bits % format.min_subnormal() == 0;
-                    is_short && (format.is_normal(bits) && (-4..=16).contains(&exponent) || format.is_zero(bits) || format.is_infinite(bits))
+                    let is_short =
+                        bits.trailing_zeros() + 3 >= format.exponent_shift() && bits % format.min_subnormal() == 0;
+                    is_short
+                        && (format.is_normal(bits) && (-4..=16).contains(&exponent)
+                            || format.is_zero(bits)
+                            || format.is_infinite(bits))
                 }
                 Scalar::Signed(_) => (scalar.extend(bits) as i64).unsigned_abs() < 4096,
                 Scalar::Unsigned(_) | Scalar::Bool => bits < 100,

@@ -39,7 +39,10 @@ impl Profile {
 
     /// Whether the form's instruction must never meet an operand that does not fit its result.
     pub(crate) fn needs_range_guard(&self, form: Form) -> bool {
-        matches!(self, Self::Vulkan(_)) && form.op == Op::Cvt && form.source.scalar.is_float() && !form.ty.scalar.is_float()
+        matches!(self, Self::Vulkan(_))
+            && form.op == Op::Cvt
+            && form.source.scalar.is_float()
+            && !form.ty.scalar.is_float()
     }
 
     /// Whether every f32 instruction flushes.

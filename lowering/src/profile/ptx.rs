@@ -48,7 +48,8 @@ pub enum PtxProfileError {
 impl PtxProfile {
     /// The profile of `chip`, at `version` or at its default one.
     pub fn new(chip: Sm, version: Option<PtxVersion>) -> Result<Self, PtxProfileError> {
-        let &(_, oldest, default) = CHIPS.iter().find(|known| known.0 == chip).ok_or(PtxProfileError::UnknownChip(chip))?;
+        let &(_, oldest, default) =
+            CHIPS.iter().find(|known| known.0 == chip).ok_or(PtxProfileError::UnknownChip(chip))?;
         let version @ PtxVersion(major, minor) = version.unwrap_or(default);
         if version < oldest {
             Err(PtxProfileError::VersionTooOld(chip, oldest))
@@ -112,7 +113,12 @@ impl PtxProfile {
         let len_fits = match form.ty.len {
             1 => true,
             2 if is_half => !form.op.is_integral(),
-            2 => format == F32 && self.since(100, 8, 6) && !form.has(Sat) && matches!(form.op, Op::Add | Op::Sub | Op::Mul | Op::Fma | Op::Canonicalize),
+            2 => {
+                format == F32
+                    && self.since(100, 8, 6)
+                    && !form.has(Sat)
+                    && matches!(form.op, Op::Add | Op::Sub | Op::Mul | Op::Fma | Op::Canonicalize)
+            }
             _ => false,
         };
         let only = |allowed: EnumSet<Modifier>| has_only(form, allowed | Native);
@@ -137,7 +143,13 @@ impl PtxProfile {
             (Op::Exp2, Bf16) => flushes && self.since(90, 7, 8),
             (_, F32) if estimate => true,
             (Op::Rcp, F64) if estimate => flushes && self.since(20, 2, 1),
-            (Op::Rsqrt, F64) => if flushes { self.since(20, 4, 0) } else { has_f64 },
+            (Op::Rsqrt, F64) => {
+                if flushes {
+                    self.since(20, 4, 0)
+                } else {
+                    has_f64
+                }
+            }
             (Op::Div | Op::Rcp | Op::Sqrt, F32) => self.since(20, 2, 0),
             // PTX 1.3's bare `div.f64` rounds to nearest, and assembles for any chip.
             (Op::Div, F64) if only(none) && !self.spells_modifiers() => true,
@@ -195,7 +207,9 @@ impl PtxProfile {
             (_, None, Some(format)) if !form.has(Native | InRange) && (format == F64 || to.bits() == 64) => false,
             (_, Some(Bf16), Some(F32)) => only(usual) && self.since(80, 7, 0),
             (_, Some(F32), Some(Bf16)) if only(Modifier::DIRECTED) => self.since(80, 7, 1),
-            _ if involves(Bf16) => only(usual | InRange) && to != from && to.bits() > 8 && from.bits() > 8 && self.since(90, 7, 8),
+            _ if involves(Bf16) => {
+                only(usual | InRange) && to != from && to.bits() > 8 && from.bits() > 8 && self.since(90, 7, 8)
+            }
             _ => only(usual | InRange | Sat),
         }
     }

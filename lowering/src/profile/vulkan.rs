@@ -32,31 +32,38 @@ pub fn has_instruction(features: &VulkanFeatures, form: Form) -> bool {
         Op::Cvt => {
             let is_usable = |scalar: Scalar| scalar.is_integer() || dependable(features, scalar).is_some();
             let plain = has_only(form, Modifier::Native);
-            is_usable(to) && is_usable(from) && match (to.is_float(), from.is_float()) {
-                (true, true) => to != from && (plain || to.bits() > from.bits() && has_only(form, Modifier::DIRECTED)),
-                (true, false) => plain && (native || no_fast_math),
-                (false, true) => form.modifiers == Modifier::InRange,
-                (false, false) => plain,
-            }
+            is_usable(to)
+                && is_usable(from)
+                && match (to.is_float(), from.is_float()) {
+                    (true, true) => {
+                        to != from && (plain || to.bits() > from.bits() && has_only(form, Modifier::DIRECTED))
+                    }
+                    (true, false) => plain && (native || no_fast_math),
+                    (false, true) => form.modifiers == Modifier::InRange,
+                    (false, false) => plain,
+                }
         }
         Op::Clz => from.bits() == 32,
         Op::Cmp(_) if from == Scalar::Bool => false,
         _ if !from.is_float() => true,
         op => dependable(features, from).is_some_and(|controls| {
-            has_only(form, Modifier::Native | Modifier::Approx) && match op {
-                Op::Add | Op::Sub | Op::Mul | Op::Is(Class::Nan | Class::Inf) => true,
-                Op::Cmp(predicate) => !matches!(predicate, Predicate::Ord | Predicate::Uno),
-                Op::Fma => native || controls.fma && no_fast_math,
-                Op::Div | Op::Rcp | Op::Sqrt | Op::Rsqrt => form.has(Modifier::LOOSE),
-                Op::Exp2 | Op::Log2 | Op::Sin | Op::Cos | Op::Tanh => from.bits() < 64,
-                // `NMin` orders the zeros only since revision 15 of GLSL.std.450, which no device reports.
-                Op::MinNum | Op::MaxNum => native || no_fast_math,
-                // `DenormPreserve` does not cover these.
-                Op::Floor | Op::Ceil | Op::Trunc | Op::RoundEven => native || no_fast_math && !controls.preserve_subnormals,
-                Op::Neg | Op::Abs | Op::Canonicalize | Op::Mad | Op::Ldexp | Op::Round => native,
-                Op::MinimumNum | Op::MaximumNum => native,
-                _ => false,
-            }
+            has_only(form, Modifier::Native | Modifier::Approx)
+                && match op {
+                    Op::Add | Op::Sub | Op::Mul | Op::Is(Class::Nan | Class::Inf) => true,
+                    Op::Cmp(predicate) => !matches!(predicate, Predicate::Ord | Predicate::Uno),
+                    Op::Fma => native || controls.fma && no_fast_math,
+                    Op::Div | Op::Rcp | Op::Sqrt | Op::Rsqrt => form.has(Modifier::LOOSE),
+                    Op::Exp2 | Op::Log2 | Op::Sin | Op::Cos | Op::Tanh => from.bits() < 64,
+                    // `NMin` orders the zeros only since revision 15 of GLSL.std.450, which no device reports.
+                    Op::MinNum | Op::MaxNum => native || no_fast_math,
+                    // `DenormPreserve` does not cover these.
+                    Op::Floor | Op::Ceil | Op::Trunc | Op::RoundEven => {
+                        native || no_fast_math && !controls.preserve_subnormals
+                    }
+                    Op::Neg | Op::Abs | Op::Canonicalize | Op::Mad | Op::Ldexp | Op::Round => native,
+                    Op::MinimumNum | Op::MaximumNum => native,
+                    _ => false,
+                }
         }),
     }
 }

@@ -28,7 +28,13 @@ pub fn promote(r: &Rewrite) -> Option<Operand> {
     let wide = match format {
         _ if form.op == Op::Fma && !form.has(Modifier::DIRECTED) => (format == Format::F16).then_some(Format::F64)?,
         Format::F16 => Format::F32,
-        Format::Bf16 => if lacks_f32 { Format::F64 } else { Format::F32 },
+        Format::Bf16 => {
+            if lacks_f32 {
+                Format::F64
+            } else {
+                Format::F32
+            }
+        }
         Format::F32 if !lacks_f32 => Format::F64,
         _ => return None,
     };

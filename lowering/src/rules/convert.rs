@@ -30,7 +30,11 @@ pub fn round_bits(r: &Rewrite) -> Option<Operand> {
     let places = u64::from(from.fraction_bits() - to.fraction_bits());
     let literal = |value| r.literal(r.form.source.unsigned(), value);
     let rounded = r.add(bits, increment(r, r.is_negative(bits), bits, literal(places), literal((1 << places) - 1)));
-    let narrow = if to.bits() == from.bits() { r.and(rounded, u64::MAX << places) } else { r.cvt(r.form.ty.unsigned(), r.shr(rounded, places)) };
+    let narrow = if to.bits() == from.bits() {
+        r.and(rounded, u64::MAX << places)
+    } else {
+        r.cvt(r.form.ty.unsigned(), r.shr(rounded, places))
+    };
     r.result(r.select(r.is_nan(from, r.magnitude(from, bits)), to.quiet_nan(), narrow))
 }
 

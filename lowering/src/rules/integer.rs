@@ -9,7 +9,10 @@ use crate::Profile;
 pub fn select_as(r: &Rewrite, variant: Via) -> Option<Operand> {
     let exists = variant == Via::Branch || matches!(r.profile, Profile::Ptx(_));
     require(r.form.op == Op::Select && !r.form.ty.is_vector() && r.profile.has_instruction(r.form) && exists)?;
-    Some(r.append(Instruction { via: Via::Instruction | variant, ..Instruction::new(r.form, r.operands.iter().copied()) }))
+    Some(r.append(Instruction {
+        via: Via::Instruction | variant,
+        ..Instruction::new(r.form, r.operands.iter().copied())
+    }))
 }
 
 pub fn bool_logic(r: &Rewrite) -> Option<Operand> {
@@ -25,11 +28,15 @@ pub fn bool_logic(r: &Rewrite) -> Option<Operand> {
 pub fn widen(r: &Rewrite) -> Option<Operand> {
     let Form { op, source, .. } = r.form;
     let bits = u64::from(source.scalar.bits());
-    let computes = matches!(op, Op::Add | Op::Sub | Op::Mul | Op::And | Op::Or | Op::Xor | Op::Shl | Op::Shr | Op::Clz | Op::Cmp(_));
+    let computes = matches!(
+        op,
+        Op::Add | Op::Sub | Op::Mul | Op::And | Op::Or | Op::Xor | Op::Shl | Op::Shr | Op::Clz | Op::Cmp(_)
+    );
     require(computes && source.scalar.is_integer() && bits < 32)?;
     let keeps_sign = source.scalar.is_signed() && op != Op::Clz;
     let wide = source.of(if keeps_sign { Scalar::Signed(32) } else { Scalar::Unsigned(32) });
-    let mut operands: Vec<_> = r.operands.iter().map(|&x| r.cvt(wide, if keeps_sign { x } else { r.bits(x) })).collect();
+    let mut operands: Vec<_> =
+        r.operands.iter().map(|&x| r.cvt(wide, if keeps_sign { x } else { r.bits(x) })).collect();
     if matches!(op, Op::Shl | Op::Shr) {
         operands[1] = r.and(operands[1], bits - 1);
     }

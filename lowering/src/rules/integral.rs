@@ -24,7 +24,10 @@ pub fn on_bits(r: &Rewrite) -> Option<Operand> {
         Op::Round => (Some(r.shr(r.add(fraction, 1), 1)), one_if(r.cmp(Predicate::Ge, magnitude, half))),
         _ => {
             let is_even = r.cmp(Predicate::Eq, r.and(magnitude, r.add(fraction, 1)), 0);
-            (Some(r.shr(r.select(is_even, fraction, r.add(fraction, 1)), 1)), one_if(r.cmp(Predicate::Gt, magnitude, half)))
+            (
+                Some(r.shr(r.select(is_even, fraction, r.add(fraction, 1)), 1)),
+                one_if(r.cmp(Predicate::Gt, magnitude, half)),
+            )
         }
     };
     let whole = r.and(increment.map_or(magnitude, |increment| r.add(magnitude, increment)), r.xor(fraction, u64::MAX));

@@ -22,7 +22,12 @@ pub fn flush_masks(r: &Rewrite) -> Option<Operand> {
         return Some(flush(r, r.instead(r.form.without(Modifier::FtzOut))));
     }
     require(r.form.has(Modifier::FtzIn))?;
-    Some(r.push(r.form.without(Modifier::FtzIn), r.operands.iter().map(|&operand| flush(r, operand)).collect::<Vec<_>>()))
+    Some(
+        r.push(
+            r.form.without(Modifier::FtzIn),
+            r.operands.iter().map(|&operand| flush(r, operand)).collect::<Vec<_>>(),
+        ),
+    )
 }
 
 /// The halves of `.ftz` that make no difference to the form.
@@ -33,7 +38,9 @@ fn idle_flushing(form: Form) -> EnumSet<Modifier> {
     match (form.op, form.source.scalar.format(), form.ty.scalar.format()) {
         (Op::Cmp(Predicate::Ord | Predicate::Uno), ..) | (Op::Cvt, Some(_), None) => Modifier::FtzIn.into(),
         (Op::Cvt, Some(from), Some(to)) if outranges(to, from) => Modifier::FtzOut.into(),
-        (Op::Cvt, Some(from), Some(to)) if outranges(from, to) && !form.has(Modifier::Rm | Modifier::Rp) => Modifier::FtzIn.into(),
+        (Op::Cvt, Some(from), Some(to)) if outranges(from, to) && !form.has(Modifier::Rm | Modifier::Rp) => {
+            Modifier::FtzIn.into()
+        }
         (Op::Floor | Op::Ceil, ..) => Modifier::FtzOut.into(),
         (op, ..) if op.is_integral() => Modifier::FTZ,
         _ if only_picks && form.has(Modifier::FtzIn) => Modifier::FtzOut.into(),

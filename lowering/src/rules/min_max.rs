@@ -46,9 +46,17 @@ pub fn order_keys(r: &Rewrite) -> Option<Operand> {
     if let Op::Cmp(predicate) = op {
         let holds = r.cmp(predicate.on_integers()?, key(r, format, a, true), key(r, format, b, true));
         let unordered = r.or(a_is_nan, b_is_nan);
-        return Some(if predicate.relations().unordered { r.or(holds, unordered) } else { r.and(holds, r.not(unordered)) });
+        return Some(if predicate.relations().unordered {
+            r.or(holds, unordered)
+        } else {
+            r.and(holds, r.not(unordered))
+        });
     }
-    let beats = r.cmp(if op.is_min() { Predicate::Lt } else { Predicate::Gt }, key(r, format, a, false), key(r, format, b, false));
+    let beats = r.cmp(
+        if op.is_min() { Predicate::Lt } else { Predicate::Gt },
+        key(r, format, a, false),
+        key(r, format, b, false),
+    );
     let (spoils, settles) = if propagates_nan(op) { (b_is_nan, a_is_nan) } else { (a_is_nan, b_is_nan) };
     Some(r.select(r.or(settles, r.and(beats, r.not(spoils))), a, b))
 }

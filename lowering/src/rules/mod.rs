@@ -114,7 +114,12 @@ impl Rewrite<'_> {
     /// The target's own instruction for `form`, if it has one.
     fn instruction(&self, form: Form, operands: &[Operand]) -> Option<Operand> {
         require(form.check().is_ok() && self.profile.has_instruction(form))?;
-        Some(self.append(Instruction { via: Via::Instruction.into(), ..Instruction::new(form, operands.iter().copied()) }))
+        Some(
+            self.append(Instruction {
+                via: Via::Instruction.into(),
+                ..Instruction::new(form, operands.iter().copied())
+            }),
+        )
     }
 
     /// `bits` as the form's result type.

@@ -23,13 +23,16 @@ pub fn modular_powers(r: &Rewrite) -> Option<Operand> {
         let estimate = r.mul(r.mul(r.cvt(double, a), r.cvt(double, b)), inverse);
         let quotient = r.push(Form::new(Op::Cvt, word).from(double).with(Modifier::InRange), [estimate]);
         let rest = r.add(r.sub(r.mul(a, b), r.mul(quotient, modulus)), multiples[0]);
-        multiples.iter().fold(rest, |rest, &multiple| r.select(r.cmp(Predicate::Ge, rest, multiple), r.sub(rest, multiple), rest))
+        multiples
+            .iter()
+            .fold(rest, |rest, &multiple| r.select(r.cmp(Predicate::Ge, rest, multiple), r.sub(rest, multiple), rest))
     };
     let distance = r.bits(r.sub(x.exponent, y.exponent));
     let power = (0..u64::from(format.exponent_bits()))
         .rev()
         .fold(r.literal(word, 1), |power, bit| multiply(power, r.shl(power, r.and(r.shr(distance, bit), 1))));
-    let rest = pack(r, &Unpacked { negative: x.negative, significand: multiply(power, x.significand), exponent: y.exponent })?;
+    let rest =
+        pack(r, &Unpacked { negative: x.negative, significand: multiply(power, x.significand), exponent: y.exponent })?;
 
     let [x_size, y_size] = [0, 1].map(|at| r.magnitude(format, r.operands[at]));
     let has_no_divisor = r.or(r.cmp(Predicate::Eq, y_size, 0), r.is_nan(format, y_size));

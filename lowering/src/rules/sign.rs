@@ -38,6 +38,10 @@ pub fn align(r: &Rewrite) -> Option<Operand> {
     let (to, from) = (u64::from(ty.scalar.bits()), u64::from(source.scalar.bits()));
     require(to != from)?;
     let bits = r.bits(r.operands[1]);
-    let moved = if from > to { r.cvt(ty.unsigned(), r.shr(bits, from - to)) } else { r.shl(r.cvt(ty.unsigned(), bits), to - from) };
+    let moved = if from > to {
+        r.cvt(ty.unsigned(), r.shr(bits, from - to))
+    } else {
+        r.shl(r.cvt(ty.unsigned(), bits), to - from)
+    };
     Some(r.push(r.form.from(ty), [r.operands[0], r.bitcast(ty, moved)]))
 }

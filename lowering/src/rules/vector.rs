@@ -6,7 +6,8 @@ use super::{Rewrite, require};
 
 pub fn split(r: &Rewrite) -> Option<Operand> {
     require(r.form.ty.is_vector() && r.form.is_elementwise() && r.form.op != kernels::Op::Bitcast)?;
-    let element = |at| r.push(r.form.with_len(1), r.operands.iter().map(|&operand| r.extract(operand, at)).collect::<Vec<_>>());
+    let element =
+        |at| r.push(r.form.with_len(1), r.operands.iter().map(|&operand| r.extract(operand, at)).collect::<Vec<_>>());
     Some(r.pack(&(0..r.form.ty.len).map(element).collect::<Vec<_>>()))
 }
 
@@ -24,7 +25,8 @@ pub fn pairs(r: &Rewrite) -> Option<Operand> {
             None => r.pack(&[r.extract(vector, 2 * at), r.extract(vector, 2 * at + 1)]),
         }
     };
-    let [low, high] = [0, 1].map(|at| r.push(pair_form, r.operands.iter().map(|&vector| pair(vector, at)).collect::<Vec<_>>()));
+    let [low, high] =
+        [0, 1].map(|at| r.push(pair_form, r.operands.iter().map(|&vector| pair(vector, at)).collect::<Vec<_>>()));
     match word(r.form.ty.scalar) {
         Some(word) => r.result(r.pack(&[low, high].map(|pair| r.bitcast(word.into(), pair)))),
         None => Some(r.pack(&[r.extract(low, 0), r.extract(low, 1), r.extract(high, 0), r.extract(high, 1)])),

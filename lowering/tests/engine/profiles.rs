@@ -7,7 +7,8 @@ use ulpfuzz_lowering::{Engine, Profile, PtxProfile};
 
 /// Every chip at its default version, and those versions at which a chip lacks something.
 pub fn ptx() -> Vec<Profile> {
-    let others = [(10, 1, 4), (10, 2, 3), (13, 1, 3), (13, 1, 4), (20, 2, 0), (53, 4, 2), (80, 7, 0), (89, 7, 8), (90, 7, 8)];
+    let others =
+        [(10, 1, 4), (10, 2, 3), (13, 1, 3), (13, 1, 4), (20, 2, 0), (53, 4, 2), (80, 7, 0), (89, 7, 8), (90, 7, 8)];
     let others = others.map(|(chip, major, minor)| PtxProfile::new(Sm(chip), Some(PtxVersion(major, minor))).unwrap());
     PtxProfile::all().chain(others).map(Profile::Ptx).collect()
 }
@@ -29,7 +30,11 @@ pub fn plain_vulkan() -> Vec<Profile> {
 pub fn strict_vulkan() -> Vec<Profile> {
     let (common, full) = (VulkanFeatures::COMMON, VulkanFeatures::FULL);
     let flushing = FloatControls { preserve_subnormals: false, ..full.f32 };
-    let devices = [VulkanFeatures { float_controls2: true, ..common }, VulkanFeatures { f32: flushing, f64: flushing, ..full }, full];
+    let devices = [
+        VulkanFeatures { float_controls2: true, ..common },
+        VulkanFeatures { f32: flushing, f64: flushing, ..full },
+        full,
+    ];
     devices.map(Profile::Vulkan).into()
 }
 
@@ -57,7 +62,9 @@ pub fn each_lowering(engine: &mut Engine, forms: impl Iterator<Item = Form>) -> 
 /// Every scalar form, and of its vectors those with few modifiers and a share of the rest.
 pub fn forms() -> impl Iterator<Item = Form> {
     Form::all_scalar().enumerate().flat_map(|(at, form)| {
-        let is_drawn = move |len: &u8| *len == 1 || form.modifiers.is_empty() || at % 24 == usize::from(*len) || *len == 2 && at % 5 == 0;
+        let is_drawn = move |len: &u8| {
+            *len == 1 || form.modifiers.is_empty() || at % 24 == usize::from(*len) || *len == 2 && at % 5 == 0
+        };
         (1..=4).filter(is_drawn).map(move |len| form.with_len(len))
     })
 }

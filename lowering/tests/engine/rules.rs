@@ -17,15 +17,24 @@ use crate::profiles::{self, each_lowering, language};
 
 /// The inputs of the lowered kernel: the original's, and its loaded constants.
 fn with_constants(lowered: &Lowered, inputs: &Columns) -> Columns {
-    let constants = lowered.constants.iter().flat_map(|constant| constant.elements()).map(|&bits| vec![bits; inputs.lanes()]);
+    let constants =
+        lowered.constants.iter().flat_map(|constant| constant.elements()).map(|&bits| vec![bits; inputs.lanes()]);
     Columns::new(inputs.lanes(), inputs.columns().iter().cloned().chain(constants).collect())
 }
 
 /// Checks all lanes under each habit that a device may have, and the first `thorough` under every mix of freedoms.
-fn check(original: &Kernel, lowered: &Lowered, language: Language, inputs: &Columns, thorough: usize) -> Result<(), String> {
+fn check(
+    original: &Kernel,
+    lowered: &Lowered,
+    language: Language,
+    inputs: &Columns,
+    thorough: usize,
+) -> Result<(), String> {
     let (judge, device) = (Oracle::new(original, language), Oracle::new(&lowered.kernel, language));
     let device_inputs = with_constants(lowered, inputs);
-    let fault = |lane, what: String| Err(format!("{language:?}\n{original}on {:x?} {what}, as\n{}", inputs.row(lane), lowered.kernel));
+    let fault = |lane, what: String| {
+        Err(format!("{language:?}\n{original}on {:x?} {what}, as\n{}", inputs.row(lane), lowered.kernel))
+    };
     for outputs in device.habitual_outputs(&device_inputs) {
         if let Some(place) = judge.judge(inputs, &outputs).wrong.first() {
             return fault(place.lane, format!("may give {:x?}", outputs.row(place.lane)));
@@ -38,8 +47,11 @@ fn check(original: &Kernel, lowered: &Lowered, language: Language, inputs: &Colu
             return fault(lane, "converts a value that does not fit".to_owned());
         }
         for outputs in executions.outputs {
-            let verdicts = judge.verdicts(&inputs.row(lane), &outputs.iter().map(|bits| bits.unwrap_or(0)).collect::<Vec<_>>());
-            let is_legal = |(verdict, bits): (Verdict, &Option<u64>)| verdict == Verdict::Unjudged || verdict != Verdict::Wrong && bits.is_some();
+            let verdicts =
+                judge.verdicts(&inputs.row(lane), &outputs.iter().map(|bits| bits.unwrap_or(0)).collect::<Vec<_>>());
+            let is_legal = |(verdict, bits): (Verdict, &Option<u64>)| {
+                verdict == Verdict::Unjudged || verdict != Verdict::Wrong && bits.is_some()
+            };
             if !verdicts.into_iter().zip(&outputs).all(is_legal) {
                 return fault(lane, format!("may give {outputs:x?}"));
             }
@@ -49,7 +61,10 @@ fn check(original: &Kernel, lowered: &Lowered, language: Language, inputs: &Colu
 }
 
 /// Runs `test` on each distinct lowering of `forms` on each profile, and returns the rules that fired.
-fn for_each_lowering(forms: &[Form], test: impl Fn(&Kernel, &Lowered, Language) -> Result<(), String> + Sync) -> EnumSet<Via> {
+fn for_each_lowering(
+    forms: &[Form],
+    test: impl Fn(&Kernel, &Lowered, Language) -> Result<(), String> + Sync,
+) -> EnumSet<Via> {
     let (seen, hasher, faults) = (Mutex::new(HashSet::new()), RandomState::new(), Mutex::new(Vec::new()));
     let on_profile = |profile: Profile| {
         let (mut engine, language, mut fired) = (Engine::new(profile), language(&profile), EnumSet::new());
@@ -58,7 +73,8 @@ fn for_each_lowering(forms: &[Form], test: impl Fn(&Kernel, &Lowered, Language) 
             fired |= kernel.body[0].via;
             assert!(lowered.kernel.body.iter().all(|step| profile.has_instruction(step.form)), "{}", lowered.kernel);
             // Without float instructions, a lowering behaves alike everywhere, and PTX's rules are the strictest.
-            let has_floats = lowered.kernel.body.iter().any(|step| step.form.is_arithmetic()) || kernel.body[0].form.has(Modifier::LOOSE);
+            let has_floats = lowered.kernel.body.iter().any(|step| step.form.is_arithmetic())
+                || kernel.body[0].form.has(Modifier::LOOSE);
             let language = if has_floats { language } else { Language::Ptx };
             let key = hasher.hash_one((format!("{language:?}"), kernel.body[0].form, &lowered.kernel));
             if !lowered.fired[0].is_empty() && seen.lock().unwrap().insert(key) {
@@ -145,7 +161,8 @@ fn random_kernels_with_drawn_lowerings_are_right() {
         let menu = Menu::new(Filter::default(), offer).unwrap();
         for case in 0..400 {
             let entropy = |stream| Entropy::seeded(seed as u64, stream, case);
-            let mut kernel = random_kernel(&Mix::new(&menu, &mut entropy(Stream::Mix)), None, &mut entropy(Stream::Kernel));
+            let mut kernel =
+                random_kernel(&Mix::new(&menu, &mut entropy(Stream::Mix)), None, &mut entropy(Stream::Kernel));
             let mut choices = entropy(Stream::Lowering);
             engine.draw_lowerings(&mut kernel, |end| choices.below(end));
             let lowered = engine.lower(&kernel).unwrap();
@@ -187,6 +204,12 @@ fn a_chip_that_always_flushes_has_f32_arithmetic_only_under_ftz() {
         let add = Form::new(Op::Add, kernels::Format::F32);
         assert_eq!(engine.cost(add), None);
         assert_eq!(engine.lowerings(add.with(Modifier::FTZ))[0], Via::Instruction);
-        assert!(engine.lower(&add.kernel()).unwrap_err().to_string().ends_with("the nearest supported form is `add.ftz.f32`"));
+        assert!(
+            engine
+                .lower(&add.kernel())
+                .unwrap_err()
+                .to_string()
+                .ends_with("the nearest supported form is `add.ftz.f32`")
+        );
     }
 }

@@ -28,10 +28,17 @@ fn kernels(profile: Profile, seed: u64) -> Vec<Lowered> {
     let mut seen = HashSet::new();
     for kernel in each_lowering(&mut engine, legal.into_iter()) {
         let (form, rule) = (kernel.body[0].form, kernel.body[0].via);
-        if engine.lower(&kernel).unwrap().kernel.body.len() > 1 && form.op != Op::Cvt || !rule.contains(engine.lowerings(form)[0]) && form.op == Op::Cvt {
+        if engine.lower(&kernel).unwrap().kernel.body.len() > 1 && form.op != Op::Cvt
+            || !rule.contains(engine.lowerings(form)[0]) && form.op == Op::Cvt
+        {
             continue;
         }
-        for (position, ty) in form.operand_types().into_iter().enumerate().filter(|&(at, _)| seen.insert((form.without(form.modifiers), rule, at))) {
+        for (position, ty) in form
+            .operand_types()
+            .into_iter()
+            .enumerate()
+            .filter(|&(at, _)| seen.insert((form.without(form.modifiers), rule, at)))
+        {
             let mut with_literal = kernel.clone();
             with_literal.body[0].operands[position] = Constant::splat(ty, ty.scalar.top_bit()).into();
             kernels.push(with_literal);
@@ -52,7 +59,9 @@ fn validate(profiles: Vec<Profile>) {
                     fs::write(&path, text).unwrap();
                     // ptxas checks the code against its `.target`, whatever chip it then compiles for.
                     let mut ptxas = Command::new(test_tools::ptxas());
-                    ptxas.args(["-O0", "-arch", &ptx.chip().max(Sm(75)).to_string(), "-o"]).arg(folder.path().join("cubin"));
+                    ptxas
+                        .args(["-O0", "-arch", &ptx.chip().max(Sm(75)).to_string(), "-o"])
+                        .arg(folder.path().join("cubin"));
                     ptxas
                 }
                 (_, Code::Spirv(words)) => {
@@ -65,7 +74,11 @@ fn validate(profiles: Vec<Profile>) {
             };
             let output = validator.arg(&path).output().unwrap();
             if !output.status.success() {
-                panic!("{profile:?}, kept in {}:\n{}", folder.keep().display(), String::from_utf8_lossy(&output.stderr));
+                panic!(
+                    "{profile:?}, kept in {}:\n{}",
+                    folder.keep().display(),
+                    String::from_utf8_lossy(&output.stderr)
+                );
             }
         }
     });

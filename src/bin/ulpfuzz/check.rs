@@ -48,7 +48,8 @@ pub fn check(arguments: &Arguments) -> Result<Status, Error> {
     // Each target is opened once, for all the files that it runs.
     let mut plan: Vec<((TargetSpec, EnumSet<Freedom>), Vec<&Source>)> = Vec::new();
     for source in &sources {
-        let bad_record = |cause| Error::Usage(format!("{}: {cause}", source.path.with_file_name("finding.json").display()));
+        let bad_record =
+            |cause| Error::Usage(format!("{}: {cause}", source.path.with_file_name("finding.json").display()));
         let mut recorded = source.record.iter().flat_map(|record| &record.deny).map(|name| freedoms(name));
         let denied = recorded.fold_ok(targeting.denied(), |all, more| all | more).map_err(bad_record)?;
         let specs = match source.record.as_ref().filter(|_| has_own_target(source)) {
@@ -74,7 +75,11 @@ pub fn check(arguments: &Arguments) -> Result<Status, Error> {
             for tests in source.tests.chunks(batch) {
                 let case = |test: &kernels::text::Test| {
                     let mut inputs = test.inputs.clone();
-                    inputs.append(hard_inputs(&test.kernel, arguments.inputs, &mut Entropy::seeded(arguments.seed, Stream::Inputs, 0)));
+                    inputs.append(hard_inputs(
+                        &test.kernel,
+                        arguments.inputs,
+                        &mut Entropy::seeded(arguments.seed, Stream::Inputs, 0),
+                    ));
                     Case { kernel: test.kernel.clone(), inputs }
                 };
                 let cases = tests.iter().map(case).collect_vec();
@@ -82,7 +87,12 @@ pub fn check(arguments: &Arguments) -> Result<Status, Error> {
                     let (has_failed, text) = describe(case, &outcome, &tester);
                     failures += u64::from(has_failed);
                     judged += if let Outcome::Ran(_, judgement) = &outcome { judgement.tally.judged() } else { 0 };
-                    print(format_args!("{}: {} on {}: {text}\n", source.path.display(), case.kernel.name, target.spec))?;
+                    print(format_args!(
+                        "{}: {} on {}: {text}\n",
+                        source.path.display(),
+                        case.kernel.name,
+                        target.spec
+                    ))?;
                 }
             }
         }
@@ -100,19 +110,32 @@ fn sources(root: &Path) -> Result<Vec<Source>, Error> {
     let mut sources = Vec::new();
     let mut entries = WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter();
     while let Some(entry) = entries.next() {
-        let entry = entry.map_err(|cause| Error::File(cause.path().unwrap_or(root).to_owned(), cause.into_io_error().unwrap_or_else(|| std::io::Error::other("links go round in a circle"))))?;
+        let entry = entry.map_err(|cause| {
+            Error::File(
+                cause.path().unwrap_or(root).to_owned(),
+                cause.into_io_error().unwrap_or_else(|| std::io::Error::other("links go round in a circle")),
+            )
+        })?;
         let (path, record) = match entry.path() {
             folder if folder.join("finding.json").is_file() => {
                 entries.skip_current_dir();
                 (folder.join("reduced.ulp"), Some(Record::read(folder)?))
             }
             _ if entry.file_type().is_dir() => continue,
-            file if entry.depth() == 0 || file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ulp")) => (file.to_owned(), None),
+            file if entry.depth() == 0
+                || file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ulp")) =>
+            {
+                (file.to_owned(), None)
+            }
             _ => continue,
         };
         sources.push(Source { tests: read_tests(&path)?, path, record });
     }
-    if sources.is_empty() { Err(Error::Usage(format!("{} holds no .ulp file and no finding", root.display()))) } else { Ok(sources) }
+    if sources.is_empty() {
+        Err(Error::Usage(format!("{} holds no .ulp file and no finding", root.display())))
+    } else {
+        Ok(sources)
+    }
 }
 
 /// The target that a finding names. A finding may come from anyone, so it cannot have a program of its own run.
@@ -120,11 +143,16 @@ fn recorded_target(record: &Record, file: &Path) -> Result<TargetSpec, String> {
     let spec: TargetSpec = record.target.parse()?;
     let folder = file.canonicalize().map_err(|cause| cause.to_string())?.with_file_name("");
     let is_installed = |program: &PathBuf| {
-        program.components().count() == 1 || program.canonicalize().map_or(program.is_absolute(), |real| real == *program && !real.starts_with(&folder))
+        program.components().count() == 1
+            || program
+                .canonicalize()
+                .map_or(program.is_absolute(), |real| real == *program && !real.starts_with(&folder))
     };
     match spec.ptxas.as_ref().is_none_or(is_installed) {
         true => Ok(spec),
-        false => Err(format!("the target `{spec}` names a program that may have come with the finding; if you trust it, pass that as --target")),
+        false => Err(format!(
+            "the target `{spec}` names a program that may have come with the finding; if you trust it, pass that as --target"
+        )),
     }
 }
 
@@ -133,7 +161,14 @@ fn describe(case: &Case, outcome: &Outcome, tester: &Tester) -> (bool, String) {
     let indented = |text: &str| text.lines().map(|line| format!("\n  {line}")).collect::<String>();
     match outcome {
         Outcome::Ran(outputs, judgement) => match judgement.wrong.first() {
-            None => (false, format!("{}: {}", if judgement.tally.judged() > 0 { "ok" } else { "nothing judged" }, verdicts(&judgement.tally))),
+            None => (
+                false,
+                format!(
+                    "{}: {}",
+                    if judgement.tally.judged() > 0 { "ok" } else { "nothing judged" },
+                    verdicts(&judgement.tally)
+                ),
+            ),
             Some(&place) => {
                 let mismatch = Mismatch::new(case, outputs, place, tester.target.rules);
                 (true, format!("wrong-result: {}{}", verdicts(&judgement.tally), indented(&mismatch.to_string())))

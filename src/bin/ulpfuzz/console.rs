@@ -34,7 +34,13 @@ pub fn judged_share(tally: &Tally) -> String {
 pub fn verdicts(tally: &Tally) -> String {
     let freedoms = tally.allowed_by().map(|(freedom, count)| format!("{freedom} {count}")).join(", ");
     let freedoms = if freedoms.is_empty() { freedoms } else { format!(" ({freedoms})") };
-    format!("{} exact, {} allowed{freedoms}, {} unjudged, {} wrong", tally.exact, tally.allowed(), tally.unjudged, tally.wrong)
+    format!(
+        "{} exact, {} allowed{freedoms}, {} unjudged, {} wrong",
+        tally.exact,
+        tally.allowed(),
+        tally.unjudged,
+        tally.wrong
+    )
 }
 
 /// One line that is rewritten in place on a terminal, and printed now and then elsewhere.

@@ -18,7 +18,10 @@ pub fn list() -> Result<Status, Error> {
             Err(cause) => print(format_args!("{family}: not available: {cause}\n"))?,
             Ok(devices) => {
                 for (index, Device { name, driver, hardware, capabilities }) in devices.iter().enumerate() {
-                    let (spec, kind) = (device_spec(family, index, devices.len()), if *hardware { "hardware" } else { "software, not hardware" });
+                    let (spec, kind) = (
+                        device_spec(family, index, devices.len()),
+                        if *hardware { "hardware" } else { "software, not hardware" },
+                    );
                     print(format_args!("{spec}: {name}\n  {kind}; {driver}\n{}", describe(capabilities)))?;
                 }
             }
@@ -31,14 +34,18 @@ fn describe(capabilities: &Capabilities) -> String {
     match *capabilities {
         Capabilities::Ptx(chip, version) => {
             let chips = PtxProfile::all().map(|profile| profile.chip()).filter(|&known| known <= chip).join(" ");
-            format!("  f16, bf16, f32 and f64, with subnormals or flushing, in all four roundings\n  PTX up to {version}; arch= {chips}\n")
+            format!(
+                "  f16, bf16, f32 and f64, with subnormals or flushing, in all four roundings\n  PTX up to {version}; arch= {chips}\n"
+            )
         }
         Capabilities::Vulkan(features) => vulkan(&features),
     }
 }
 
 fn vulkan(features: &VulkanFeatures) -> String {
-    let flags = |flags: &[(&str, bool)]| flags.iter().map(|(name, has)| format!("{name} {}", if *has { "yes" } else { "no" })).join(", ");
+    let flags = |flags: &[(&str, bool)]| {
+        flags.iter().map(|(name, has)| format!("{name} {}", if *has { "yes" } else { "no" })).join(", ")
+    };
     let width = |bits| match features.controls(bits) {
         controls if !controls.arithmetic => format!("  f{bits}: no arithmetic\n"),
         controls => {
@@ -51,6 +58,11 @@ fn vulkan(features: &VulkanFeatures) -> String {
             format!("  f{bits}: {}\n", flags(&promises))
         }
     };
-    let others = [("float_controls2", features.float_controls2), ("int8", features.int8), ("int16", features.int16), ("int64", features.int64)];
+    let others = [
+        ("float_controls2", features.float_controls2),
+        ("int8", features.int8),
+        ("int16", features.int16),
+        ("int64", features.int64),
+    ];
     format!("{}  {}\n", [16, 32, 64].map(width).concat(), flags(&others))
 }

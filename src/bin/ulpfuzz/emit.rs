@@ -36,7 +36,9 @@ pub fn emit(arguments: &Arguments) -> Result<Status, Error> {
         };
         let mut engine = Engine::new(spec.profile(capabilities)?);
         let mut lower = |kernel: &kernels::Kernel| {
-            engine.lower(kernel).map_err(|cause| Error::Usage(format!("{}: kernel {}: {cause}", arguments.file.display(), kernel.name)))
+            engine
+                .lower(kernel)
+                .map_err(|cause| Error::Usage(format!("{}: kernel {}: {cause}", arguments.file.display(), kernel.name)))
         };
         let lowered: Vec<_> = tests.iter().map(|test| lower(&test.kernel)).try_collect()?;
         let kernels = tests.iter().map(|test| &test.kernel).zip(&lowered).collect_vec();

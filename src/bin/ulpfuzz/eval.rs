@@ -11,7 +11,8 @@ use crate::console::print;
 
 pub fn eval(file: &Path) -> Result<Status, Error> {
     for test in read_tests(file)? {
-        let (results, types) = (Oracle::new(&test.kernel, Language::Ptx).evaluate(&test.inputs), test.kernel.result_types());
+        let (results, types) =
+            (Oracle::new(&test.kernel, Language::Ptx).evaluate(&test.inputs), test.kernel.result_types());
         let line = |lane| results.values(lane, &types).into_iter().map(Bits).format(", ");
         print((0..results.lanes()).format_with("", |lane, write| write(&format_args!("{}\n", line(lane)))))?;
     }

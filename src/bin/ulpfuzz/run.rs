@@ -65,17 +65,28 @@ pub struct Arguments {
 pub fn run(arguments: Arguments) -> Result<Status, Error> {
     static INTERRUPTED: AtomicBool = AtomicBool::new(false);
     let Arguments { targeting, time, kernels, seed, ops, types, length, inputs, jobs, batch, out } = arguments;
-    let targets: Vec<_> = targeting.specs()?.into_iter().map(|spec| Ok(targeting.open(spec, targeting.denied())?.0)).try_collect::<_, _, Error>()?;
+    let targets: Vec<_> = targeting
+        .specs()?
+        .into_iter()
+        .map(|spec| Ok(targeting.open(spec, targeting.denied())?.0))
+        .try_collect::<_, _, Error>()?;
     // Small enough to type, and for any reader of JSON to hold.
     let seed = seed.unwrap_or_else(|| RandomState::new().hash_one(()) >> 32);
     let cases = Cases::new(Settings { seed, filter: Filter { ops, types }, length, inputs }, &targets)?;
     let mut out_dir = OutDir::open(&out)?;
     note(format_args!("seed {seed}\n{}", targets.iter().format("\n")));
-    ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::Relaxed)).map_err(|cause| Error::Internal(cause.to_string()))?;
+    ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::Relaxed))
+        .map_err(|cause| Error::Internal(cause.to_string()))?;
 
     let jobs = jobs.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
     let limits = Limits { time: time.or(kernels.is_none().then_some(DEFAULT_TIME)), kernels, jobs, batch };
-    let campaign = Campaign { targets: &targets, cases: &cases, limits, open: &|target| targeting.reopen(target), interrupted: &INTERRUPTED };
+    let campaign = Campaign {
+        targets: &targets,
+        cases: &cases,
+        limits,
+        open: &|target| targeting.reopen(target),
+        interrupted: &INTERRUPTED,
+    };
     let mut line = LiveLine::new();
     let summary = campaign.run(&mut out_dir, &mut |event| match event {
         Event::Tick(summary) => line.show(progress(summary)),
@@ -88,12 +99,28 @@ pub fn run(arguments: Arguments) -> Result<Status, Error> {
     line.clear();
     let summary = summary?;
     for target in &summary.targets {
-        let others = [(target.failed, "failed"), (target.unsupported, "unsupported"), (target.unsimulated, "beyond the simulator")];
-        let others: String = others.iter().filter(|other| other.0 > 0).map(|(count, what)| format!(", {count} {what}")).collect();
-        print(format_args!("{}: {} kernels{others}; {}: {}\n", target.target, target.kernels, judged_share(&target.tally), verdicts(&target.tally)))?;
+        let others = [
+            (target.failed, "failed"),
+            (target.unsupported, "unsupported"),
+            (target.unsimulated, "beyond the simulator"),
+        ];
+        let others: String =
+            others.iter().filter(|other| other.0 > 0).map(|(count, what)| format!(", {count} {what}")).collect();
+        print(format_args!(
+            "{}: {} kernels{others}; {}: {}\n",
+            target.target,
+            target.kernels,
+            judged_share(&target.tally),
+            verdicts(&target.tally)
+        ))?;
     }
     let ending = if summary.complete { "" } else { ", interrupted" };
-    print(format_args!("{} in {:.1} s with seed {seed}{ending}; see {}\n", findings(&summary), summary.seconds, out.join("summary.json").display()))?;
+    print(format_args!(
+        "{} in {:.1} s with seed {seed}{ending}; see {}\n",
+        findings(&summary),
+        summary.seconds,
+        out.join("summary.json").display()
+    ))?;
     Ok(summary.status())
 }
 

@@ -30,19 +30,25 @@ pub fn freedoms(name: &str) -> Result<EnumSet<Freedom>, String> {
     let all = EnumSet::all();
     match name.trim() {
         "all" => Ok(all),
-        name => name.parse::<Freedom>().map(EnumSet::only).map_err(|_| format!("{} (there are {})", UnknownName::new("rule", name, all), all.iter().join(", "))),
+        name => name
+            .parse::<Freedom>()
+            .map(EnumSet::only)
+            .map_err(|_| format!("{} (there are {})", UnknownName::new("rule", name, all), all.iter().join(", "))),
     }
 }
 
 /// A positive time such as `30s` or `1h 30m`. A bare number is seconds.
 pub fn duration(text: &str) -> Result<Duration, String> {
-    let time = humantime::parse_duration(&if text.parse::<f64>().is_ok() { format!("{text}s") } else { text.to_owned() });
-    time.map_err(|cause| cause.to_string()).and_then(|time| if time.is_zero() { Err("it must be above zero".to_owned()) } else { Ok(time) })
+    let time =
+        humantime::parse_duration(&if text.parse::<f64>().is_ok() { format!("{text}s") } else { text.to_owned() });
+    time.map_err(|cause| cause.to_string())
+        .and_then(|time| if time.is_zero() { Err("it must be above zero".to_owned()) } else { Ok(time) })
 }
 
 /// This program, as a worker.
 pub fn worker() -> Result<Worker, Error> {
-    let program = std::env::current_exe().map_err(|cause| Error::Internal(format!("cannot find this program: {cause}")))?;
+    let program =
+        std::env::current_exe().map_err(|cause| Error::Internal(format!("cannot find this program: {cause}")))?;
     Ok(Worker { program, args: vec!["worker".into()] })
 }
 

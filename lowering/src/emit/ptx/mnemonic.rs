@@ -81,7 +81,12 @@ impl Display for Mnemonic<'_> {
         if name == "cvt" {
             // The source of a packing conversion is two scalars.
             let is_two_scalars = form.source.scalar == Scalar::Float(Format::F32);
-            write!(f, ".{}.{}", TypeName(form.ty), TypeName(if is_two_scalars { Format::F32.into() } else { form.source }))
+            write!(
+                f,
+                ".{}.{}",
+                TypeName(form.ty),
+                TypeName(if is_two_scalars { Format::F32.into() } else { form.source })
+            )
         } else {
             write!(f, ".{}", TypeName(form.source))
         }

@@ -3,13 +3,18 @@
 mod mnemonic;
 mod registers;
 
+use std::fmt::Arguments;
+
 use itertools::Itertools;
 use kernels::{Form, Format, Instruction, Kernel, Op, Operand, Scalar, Type, Via};
 use mnemonic::{Mnemonic, TypeName};
 use registers::{Body, Views, Word, Words, put, untyped};
 use targets::{ENTRY_POINT, GROUP_SIZE, PtxVersion, Sm};
 
-use crate::{Lowered, PtxProfile, layout::Slots};
+use crate::{
+    Lowered, PtxProfile,
+    layout::{Place, places, words},
+};
 
 pub fn module(profile: &PtxProfile, kernels: &[&Lowered]) -> String {
     let (chip, version) = (profile.chip(), profile.version());
@@ -37,13 +42,34 @@ pub fn module(profile: &PtxProfile, kernels: &[&Lowered]) -> String {
 
     let address_size = if has_address_size { ".address_size 64\n" } else { "" };
     let entry = match profile.spells_modifiers() {
-        true if has_address_size => format!(".visible .entry {ENTRY_POINT}(.param .u64 inputs, .param .u64 outputs)\n{{"),
+        true if has_address_size => {
+            format!(".visible .entry {ENTRY_POINT}(.param .u64 inputs, .param .u64 outputs)\n{{")
+        }
         true => format!(".entry {ENTRY_POINT}(.param .u64 inputs, .param .u64 outputs)\n{{"),
         false => format!(".entry {ENTRY_POINT}\n{{\n  .param .u64 inputs;\n  .param .u64 outputs;"),
     };
     let (registers, text) = (emitter.body.declarations(), emitter.body.text);
     let fixed = "  .reg .b64 %in, %out, %step;\n  .reg .b32 %lane, %group;\n";
     format!(".version {version}\n.target {chip}\n{address_size}\n{entry}\n{fixed}{registers}\n{text}  exit;\n}}\n")
+}
+
+fn load(body: &mut Body, word: Scalar, address: Arguments) -> Word {
+    let bits = if word == Scalar::Bool { 32 } else { word.bits() };
+    let mut register = body.register(bits);
+    put!(body, "ld.global.b{bits} {register}, {address}");
+    if word == Scalar::Bool {
+        let number = std::mem::replace(&mut register, body.register(1));
+        put!(body, "setp.ne.u32 {register}, {number}, 0");
+    }
+    register
+}
+
+fn store(body: &mut Body, word: Scalar, mut register: Word, address: Arguments) {
+    if word == Scalar::Bool {
+        let predicate = std::mem::replace(&mut register, body.register(32));
+        put!(body, "selp.u32 {register}, 1, 0, {predicate}");
+    }
+    put!(body, "st.global.b{} {address}, {register}", if word == Scalar::Bool { 32 } else { word.bits() });
 }
 
 struct Emitter<'a> {
@@ -60,37 +86,30 @@ impl Emitter<'_> {
         self.views.clear();
         self.homes.clear();
         self.body.text += &format!("\n  // {}\n", kernel.name);
-        for &ty in &kernel.params {
-            let Slots { word, count } = Slots::of(ty);
-            let words = (0..count).map(|_| self.load(word)).collect();
-            self.define(word.bits(), words);
+        let inputs = places(&kernel.params);
+        let mut loaded = vec![Word::Immediate(Scalar::Bool, 0); inputs.len()];
+        self.each_slot("%in", &inputs, |body, at, address| loaded[at] = load(body, inputs[at].word, address));
+        let mut loaded = loaded.into_iter();
+        for words in kernel.params.iter().map(|&ty| words(ty)) {
+            self.define(words.scalar.bits(), loaded.by_ref().take(words.elements()).collect());
         }
         kernel.body.iter().for_each(|instruction| self.instruction(instruction));
-        for &result in &kernel.results {
-            let word = Slots::of(kernel.type_of(result)).word;
-            self.registers(result.into(), word.bits()).into_iter().for_each(|register| self.store(word, register));
-        }
+        let results = kernel
+            .results
+            .iter()
+            .flat_map(|&result| self.registers(result.into(), words(kernel.type_of(result)).scalar.bits()));
+        let (results, outputs) = (results.collect_vec(), places(&kernel.result_types()));
+        self.each_slot("%out", &outputs, |body, at, address| store(body, outputs[at].word, results[at], address));
     }
 
-    fn load(&mut self, word: Scalar) -> Word {
-        let bits = if word == Scalar::Bool { 32 } else { word.bits() };
-        let mut register = self.body.register(bits);
-        put!(self.body, "ld.global.b{bits} {register}, [%in]");
-        put!(self.body, "add.u64 %in, %in, %step");
-        if word == Scalar::Bool {
-            let number = std::mem::replace(&mut register, self.body.register(1));
-            put!(self.body, "setp.ne.u32 {register}, {number}, 0");
+    /// Calls `access` with the number and address of each of `places`, while `pointer` moves through their columns.
+    fn each_slot(&mut self, pointer: &str, places: &[Place], mut access: impl FnMut(&mut Body, usize, Arguments)) {
+        let in_order = (0..places.len()).sorted_by_key(|&at| places[at].column).collect_vec();
+        for slot in in_order.chunk_by(|&a, &b| places[a].column == places[b].column) {
+            slot.iter()
+                .for_each(|&at| access(&mut self.body, at, format_args!("[{pointer}{}]", ["", "+4"][places[at].half])));
+            put!(self.body, "add.u64 {pointer}, {pointer}, %step");
         }
-        register
-    }
-
-    fn store(&mut self, word: Scalar, mut register: Word) {
-        if word == Scalar::Bool {
-            let predicate = std::mem::replace(&mut register, self.body.register(32));
-            put!(self.body, "selp.u32 {register}, 1, 0, {predicate}");
-        }
-        put!(self.body, "st.global.b{} [%out], {register}", if word == Scalar::Bool { 32 } else { word.bits() });
-        put!(self.body, "add.u64 %out, %out, %step");
     }
 
     fn define(&mut self, bits: u32, words: Words) {
@@ -107,9 +126,12 @@ impl Emitter<'_> {
 
     /// A scalar or a pair as one operand: an immediate where PTX has one of that type, else a register.
     fn word(&mut self, operand: Operand, ty: Type) -> Word {
-        let has_immediates = matches!(ty.scalar.format(), Some(Format::F32 | Format::F64)) || ty.scalar.is_integer() && ty.bits() > 8;
+        let has_immediates =
+            matches!(ty.scalar.format(), Some(Format::F32 | Format::F64)) || ty.scalar.is_integer() && ty.bits() > 8;
         match operand {
-            Operand::Constant(constant) if has_immediates && !ty.is_vector() => Word::Immediate(ty.scalar, constant.elements()[0]),
+            Operand::Constant(constant) if has_immediates && !ty.is_vector() => {
+                Word::Immediate(ty.scalar, constant.elements()[0])
+            }
             _ => self.registers(operand, ty.bits())[0],
         }
     }
@@ -117,7 +139,8 @@ impl Emitter<'_> {
     fn instruction(&mut self, instruction: &Instruction) {
         let Instruction { form, ref operands, via } = *instruction;
         let (to, from) = (form.ty.scalar, form.source.scalar);
-        let keeps_bits = form.op == Op::Bitcast || form.op == Op::Cvt && !form.is_arithmetic() && to.bits() == from.bits();
+        let keeps_bits =
+            form.op == Op::Bitcast || form.op == Op::Cvt && !form.is_arithmetic() && to.bits() == from.bits();
         let words = match (form.op, operands[0]) {
             (_, Operand::Value(value)) if keeps_bits => return self.homes.push(self.homes[value.0]),
             _ if keeps_bits => self.registers(operands[0], to.bits()),
@@ -151,7 +174,9 @@ impl Emitter<'_> {
         match (form.op, form.ty.scalar.format()) {
             // PTX takes the sign first, and the high half of a pair first.
             (Op::Copysign | Op::Cvt, Some(_)) => words.reverse(),
-            (Op::Canonicalize, Some(format)) => words.push(self.word(kernels::Constant::splat(form.ty, format.one()).into(), form.ty)),
+            (Op::Canonicalize, Some(format)) => {
+                words.push(self.word(kernels::Constant::splat(form.ty, format.one()).into(), form.ty))
+            }
             // The source's signedness alone decides how an integer is extended.
             (Op::Cvt, None) if !form.is_arithmetic() => form.ty = form.ty.unsigned(),
             _ => {}

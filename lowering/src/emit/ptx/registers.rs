@@ -35,7 +35,9 @@ impl Display for Word {
             Self::Register { bits, number } => write!(f, "%{}{number}", CLASSES[class(bits)].0),
             Self::Immediate(Scalar::Float(Format::F32), bits) => write!(f, "0f{bits:08X}"),
             Self::Immediate(Scalar::Float(Format::F64), bits) => write!(f, "0d{bits:016X}"),
-            Self::Immediate(scalar, bits) if scalar.is_signed() && bits != scalar.top_bit() => write!(f, "{}", scalar.extend(bits) as i64),
+            Self::Immediate(scalar, bits) if scalar.is_signed() && bits != scalar.top_bit() => {
+                write!(f, "{}", scalar.extend(bits) as i64)
+            }
             Self::Immediate(_, bits @ ..100) => write!(f, "{bits}"),
             Self::Immediate(_, bits) => write!(f, "{bits:#x}"),
         }
@@ -106,8 +108,12 @@ impl Body {
             let Some((width, words)) = nearest.cloned() else { return Words::new() };
             views.0.push(match width.cmp(&bits) {
                 std::cmp::Ordering::Equal => return words,
-                std::cmp::Ordering::Less => (2 * width, words.chunks(2).map(|pair| self.join(width, pair[0], pair[1])).collect()),
-                std::cmp::Ordering::Greater => (width / 2, words.iter().flat_map(|&word| self.halve(width, word)).collect()),
+                std::cmp::Ordering::Less => {
+                    (2 * width, words.chunks(2).map(|pair| self.join(width, pair[0], pair[1])).collect())
+                }
+                std::cmp::Ordering::Greater => {
+                    (width / 2, words.iter().flat_map(|&word| self.halve(width, word)).collect())
+                }
             });
         }
     }

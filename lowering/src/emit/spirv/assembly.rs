@@ -8,8 +8,11 @@ use rspirv::{binary::Disassemble, dr, spirv::Op as Core};
 pub fn text(module: &dr::Module) -> String {
     let globals = &module.types_global_values;
     let exact = |constant: &dr::Instruction| {
-        let ty = globals.iter().find(|ty| ty.result_id == constant.result_type && ty.class.opcode == Core::TypeFloat)?;
-        let format = [Format::F16, Format::F32, Format::F64].into_iter().find(|format| ty.operands[0] == format.bits().into())?;
+        let ty =
+            globals.iter().find(|ty| ty.result_id == constant.result_type && ty.class.opcode == Core::TypeFloat)?;
+        let format = [Format::F16, Format::F32, Format::F64]
+            .into_iter()
+            .find(|format| ty.operands[0] == format.bits().into())?;
         let bits = match constant.operands[..] {
             [dr::Operand::LiteralBit32(bits)] => bits.into(),
             [dr::Operand::LiteralBit64(bits)] => bits,
@@ -19,7 +22,9 @@ pub fn text(module: &dr::Module) -> String {
         Some((format!("{start} "), format!("{start}  %{}  {}", constant.result_type?, hex_float(format, bits))))
     };
     let rewritten: Vec<_> = globals.iter().filter_map(exact).collect();
-    let line = |line: &str| rewritten.iter().find(|(start, _)| line.starts_with(start)).map_or(line, |(_, exact)| exact).to_owned() + "\n";
+    let line = |line: &str| {
+        rewritten.iter().find(|(start, _)| line.starts_with(start)).map_or(line, |(_, exact)| exact).to_owned() + "\n"
+    };
     module.disassemble().lines().map(line).collect()
 }
 
@@ -32,4 +37,3 @@ fn hex_float(format: Format, bits: u64) -> String {
     let exponent = if format.is_zero(bits) { 0 } else { field.max(1) - format.bias() };
     format!("{sign}0x{}.{fraction:0width$x}p{exponent:+}", u8::from(field > 0), width = digits as usize)
 }
-

@@ -10,11 +10,11 @@ use rspirv::{
 use targets::VulkanFeatures;
 
 use super::{
-    frame::{Slot, U32},
+    frame::{PAIR, U32},
     module::{Module, ids, statement},
     opcode::{Opcode, opcode},
 };
-use crate::layout::Slots;
+use crate::layout::{Place, column_count, places, words};
 
 /// The type that holds the bits of `ty`.
 fn carrier(ty: Type) -> Type {
@@ -22,26 +22,35 @@ fn carrier(ty: Type) -> Type {
 }
 
 /// Appends a kernel's instructions, given the slots that it reads. Returns the slots that it writes.
-pub fn kernel(module: &mut Module, features: &VulkanFeatures, glsl: Word, kernel: &Kernel, inputs: &[Slot]) -> Vec<Slot> {
+pub fn kernel(
+    module: &mut Module,
+    features: &VulkanFeatures,
+    glsl: Word,
+    kernel: &Kernel,
+    inputs: &[Word],
+) -> Vec<Word> {
     let mut emitter = Emitter { features, module, glsl, views: Vec::new(), homes: Vec::new() };
-    let mut inputs = inputs.iter();
-    for &ty in &kernel.params {
-        let Slots { word, count } = Slots::of(ty);
-        let words: Vec<_> = inputs.by_ref().take(count.into()).map(|slot| emitter.read(word, slot)).collect();
-        let id = if count == 1 { words[0] } else { emitter.module.apply(Core::CompositeConstruct, word.times(count), words) };
-        emitter.define(word.times(count), id);
+    let mut input_places = places(&kernel.params).into_iter();
+    for ty in kernel.params.iter().map(|&ty| words(ty)) {
+        let words: Vec<_> =
+            input_places.by_ref().take(ty.elements()).map(|place| emitter.read(place, inputs[place.column])).collect();
+        let id = if ty.is_vector() { emitter.module.apply(Core::CompositeConstruct, ty, words) } else { words[0] };
+        emitter.define(ty, id);
     }
     kernel.body.iter().for_each(|instruction| emitter.instruction(instruction));
-    let mut outputs = Vec::new();
+
+    let output_places = places(&kernel.result_types());
+    let mut slots = vec![[emitter.module.u32(0); 2]; column_count(&output_places)];
+    let mut output_places = output_places.into_iter();
     for &result in &kernel.results {
-        let Slots { word, count } = Slots::of(kernel.type_of(result));
-        let id = emitter.view(result.into(), word.times(count));
-        for at in 0..count {
-            let id = if count == 1 { id } else { emitter.extract(word.into(), id, at) };
-            outputs.push(emitter.write(word, id));
+        let ty = words(kernel.type_of(result));
+        let id = emitter.view(result.into(), ty);
+        for (at, place) in output_places.by_ref().take(ty.elements()).enumerate() {
+            let word = if ty.is_vector() { emitter.module.extract(place.word.into(), id, at) } else { id };
+            emitter.write(place, word, &mut slots[place.column]);
         }
     }
-    outputs
+    slots.into_iter().map(|slot| module.apply(Core::CompositeConstruct, PAIR, slot)).collect()
 }
 
 struct Emitter<'a> {
@@ -56,37 +65,35 @@ struct Emitter<'a> {
 }
 
 impl Emitter<'_> {
-    /// A slot as a `bool` or an unsigned integer.
-    fn read(&mut self, scalar: Scalar, slot: &Slot) -> Word {
-        match scalar.bits() {
+    fn read(&mut self, place: Place, slot: Word) -> Word {
+        let ty = place.word.into();
+        if place.word.bits() == 64 {
+            return self.module.apply(Core::Bitcast, ty, [slot]);
+        }
+        let word = self.module.extract(U32, slot, place.half);
+        match place.word.bits() {
             1 => {
                 let zero = self.module.u32(0);
-                self.module.apply(Core::INotEqual, scalar.into(), [slot[0], zero])
+                self.module.apply(Core::INotEqual, ty, [word, zero])
             }
-            32 => slot[0],
-            64 => {
-                let pair = self.module.apply(Core::CompositeConstruct, U32.scalar.times(2), slot.clone());
-                self.module.apply(Core::Bitcast, scalar.into(), [pair])
-            }
-            _ => self.module.apply(Core::UConvert, scalar.into(), [slot[0]]),
+            32 => word,
+            _ => self.module.apply(Core::UConvert, ty, [word]),
         }
     }
 
-    /// A `bool` or an unsigned integer as a slot.
-    fn write(&mut self, scalar: Scalar, value: Word) -> Slot {
-        let low = match scalar.bits() {
+    fn write(&mut self, place: Place, word: Word, slot: &mut [Word; 2]) {
+        match place.word.bits() {
             1 => {
                 let (one, zero) = (self.module.u32(1), self.module.u32(0));
-                self.module.apply(Core::Select, U32, [value, one, zero])
+                slot[place.half] = self.module.apply(Core::Select, U32, [word, one, zero]);
             }
-            32 => value,
+            32 => slot[place.half] = word,
             64 => {
-                let pair = self.module.apply(Core::Bitcast, U32.scalar.times(2), [value]);
-                return [0, 1].map(|at| self.extract(U32, pair, at)).into();
+                let pair = self.module.apply(Core::Bitcast, PAIR, [word]);
+                *slot = [0, 1].map(|half| self.module.extract(U32, pair, half));
             }
-            _ => self.module.apply(Core::UConvert, U32, [value]),
-        };
-        Slot::from_iter([low])
+            _ => slot[place.half] = self.module.apply(Core::UConvert, U32, [word]),
+        }
     }
 
     fn define(&mut self, ty: Type, id: Word) {
@@ -114,11 +121,6 @@ impl Emitter<'_> {
         id
     }
 
-    fn extract(&mut self, ty: Type, vector: Word, element: u8) -> Word {
-        let ty = self.module.ty(ty);
-        self.module.value(Core::CompositeExtract, ty, vec![dr::Operand::IdRef(vector), u32::from(element).into()])
-    }
-
     fn instruction(&mut self, instruction: &Instruction) {
         let Instruction { form, ref operands, via } = *instruction;
         let on_floats = form.is_arithmetic() || matches!(form.op, Op::Is(_));
@@ -128,7 +130,8 @@ impl Emitter<'_> {
             return self.homes.push(self.homes[value.0]);
         }
         let ty = held(form.ty);
-        let mut words: Vec<_> = operands.iter().zip(form.operand_types()).map(|(&operand, ty)| self.view(operand, held(ty))).collect();
+        let mut words: Vec<_> =
+            operands.iter().zip(form.operand_types()).map(|(&operand, ty)| self.view(operand, held(ty))).collect();
         let one = form.ty.scalar.format().map_or(1, Format::one);
         match form.op {
             Op::Canonicalize => words.push(self.module.constant(Constant::splat(ty.scalar, one))),
@@ -137,7 +140,9 @@ impl Emitter<'_> {
             Op::Shl | Op::Shr => {
                 let last = u64::from(ty.scalar.bits() - 1);
                 words[1] = match operands[1] {
-                    Operand::Constant(count) => self.module.constant(Constant::from_fn(ty, |at| count.elements()[at] & last)),
+                    Operand::Constant(count) => {
+                        self.module.constant(Constant::from_fn(ty, |at| count.elements()[at] & last))
+                    }
                     Operand::Value(_) => {
                         let mask = self.module.constant(Constant::splat(ty, last));
                         self.module.apply(Core::BitwiseAnd, ty, [words[1], mask])
@@ -148,7 +153,7 @@ impl Emitter<'_> {
         }
         let mut id = match form.op {
             _ if keeps_bits => self.view(operands[0], ty),
-            Op::Extract(element) => self.extract(ty, words[0], element),
+            Op::Extract(element) => self.module.extract(ty, words[0], element.into()),
             Op::Select if via.contains(Via::Branch) => self.branch(ty, words[0], words[1], words[2]),
             _ => self.operation(form, ty, words),
         };
@@ -183,10 +188,13 @@ impl Emitter<'_> {
     fn branch(&mut self, ty: Type, condition: Word, then: Word, otherwise: Word) -> Word {
         let (taken, merge) = (self.module.id(), self.module.id());
         let before = self.module.block;
-        self.module.code.push(statement(Core::SelectionMerge, vec![dr::Operand::IdRef(merge), SelectionControl::DONT_FLATTEN.into()]));
+        self.module.code.push(statement(
+            Core::SelectionMerge,
+            vec![dr::Operand::IdRef(merge), SelectionControl::DONT_FLATTEN.into()],
+        ));
         self.module.code.push(statement(Core::BranchConditional, ids([condition, taken, merge])));
         self.module.label(taken);
-        self.module.jump(merge);
+        self.module.code.push(statement(Core::Branch, ids([merge])));
         self.module.label(merge);
         self.module.apply(Core::Phi, ty, [then, taken, otherwise, before])
     }

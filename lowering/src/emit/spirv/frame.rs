@@ -3,7 +3,10 @@
 use kernels::{Scalar, Type};
 use rspirv::{
     dr::{self, Operand},
-    spirv::{AddressingModel, BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel, FunctionControl, MemoryModel, Op, StorageClass, Word},
+    spirv::{
+        AddressingModel, BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel, FunctionControl, MemoryModel,
+        Op, StorageClass, Word,
+    },
 };
 use targets::{ENTRY_POINT, GROUP_SIZE, VulkanFeatures};
 
@@ -11,41 +14,54 @@ use super::module::{Module, ids, statement};
 
 pub const U32: Type = Scalar::Unsigned(32).times(1);
 
-/// The 32-bit words of one slot: the low one, and the high one if it is used.
-pub type Slot = arrayvec::ArrayVec<Word, 2>;
+/// The two words of a slot.
+pub const PAIR: Type = U32.scalar.times(2);
 
 pub struct Frame {
     function: Word,
     /// The import of GLSL.std.450.
     pub glsl: Word,
     builtins: [Word; 2],
-    word_pointer: Word,
-    /// This lane's place in a column, and the distance between columns, in words.
-    lane: Word,
-    step: Word,
+    /// The type of a slot in memory. One 64-bit access compiles faster than a vector's two.
+    slot: Type,
+    slot_pointer: Word,
+    /// The inputs and the outputs, and the index of this lane's next slot in each.
     buffers: [Word; 2],
+    indices: [Word; 2],
+    lanes: Word,
 }
 
 impl Frame {
-    pub fn begin(module: &mut Module) -> Self {
+    pub fn begin(module: &mut Module, features: &VulkanFeatures) -> Self {
         module.capability(Capability::Shader);
         let (function, glsl, block) = (module.id(), module.id(), module.id());
-        module.parts.ext_inst_imports.push(dr::Instruction::new(Op::ExtInstImport, None, Some(glsl), vec!["GLSL.std.450".into()]));
+        module.parts.ext_inst_imports.push(dr::Instruction::new(
+            Op::ExtInstImport,
+            None,
+            Some(glsl),
+            vec!["GLSL.std.450".into()],
+        ));
         module.label(block);
 
-        let (word, triple) = (module.ty(U32), module.ty(U32.scalar.times(3)));
-        let pointer = |module: &mut Module, class: StorageClass, to| module.global(Op::TypePointer, None, vec![class.into(), Operand::IdRef(to)]);
+        let triple = module.ty(U32.scalar.times(3));
+        let pointer = |module: &mut Module, class: StorageClass, to| {
+            module.global(Op::TypePointer, None, vec![class.into(), Operand::IdRef(to)])
+        };
         let triple_pointer = pointer(module, StorageClass::Input, triple);
-        let [(lane_variable, lane), (groups_variable, step)] = [(BuiltIn::GlobalInvocationId, 2), (BuiltIn::NumWorkgroups, 2 * GROUP_SIZE as u32)].map(|(builtin, words)| {
-            let variable = module.global(Op::Variable, Some(triple_pointer), vec![StorageClass::Input.into()]);
-            module.decorate(variable, Decoration::BuiltIn, Some(builtin.into()));
-            let loaded = module.value(Op::Load, triple, ids([variable]));
-            let (x, words) = (module.value(Op::CompositeExtract, word, vec![Operand::IdRef(loaded), 0u32.into()]), module.u32(words));
-            (variable, module.apply(Op::IMul, U32, [x, words]))
-        });
+        let [(lane_variable, lane), (groups_variable, groups)] = [BuiltIn::GlobalInvocationId, BuiltIn::NumWorkgroups]
+            .map(|builtin| {
+                let variable = module.global(Op::Variable, Some(triple_pointer), vec![StorageClass::Input.into()]);
+                module.decorate(variable, Decoration::BuiltIn, Some(builtin.into()));
+                let loaded = module.value(Op::Load, triple, ids([variable]));
+                (variable, module.extract(U32, loaded, 0))
+            });
+        let group_size = module.u32(GROUP_SIZE as u32);
+        let lanes = module.apply(Op::IMul, U32, [groups, group_size]);
 
-        let array = module.global(Op::TypeRuntimeArray, None, ids([word]));
-        module.decorate(array, Decoration::ArrayStride, Some(4u32.into()));
+        let slot = if features.int64 { Scalar::Unsigned(64).into() } else { PAIR };
+        let slot_type = module.ty(slot);
+        let array = module.global(Op::TypeRuntimeArray, None, ids([slot_type]));
+        module.decorate(array, Decoration::ArrayStride, Some(8u32.into()));
         let block_type = module.global(Op::TypeStruct, None, ids([array]));
         module.decorate(block_type, Decoration::Block, None);
         let first_member = vec![Operand::IdRef(block_type), 0u32.into(), Decoration::Offset.into(), 0u32.into()];
@@ -58,33 +74,38 @@ impl Frame {
             module.decorate(buffer, access, None);
             buffer
         });
-        let word_pointer = pointer(module, StorageClass::StorageBuffer, word);
-        Self { function, glsl, builtins: [lane_variable, groups_variable], word_pointer, lane, step, buffers }
-    }
-
-    /// Pointers to the first `words` words of this lane's slot in a column.
-    fn slot(&self, module: &mut Module, buffer: Word, column: Word, words: usize) -> Vec<Word> {
-        let (member, one) = (module.u32(0), module.u32(1));
-        let start = module.apply(Op::IMul, U32, [column, self.step]);
-        let low = module.apply(Op::IAdd, U32, [start, self.lane]);
-        let pointer = |word| {
-            let index = if word == 0 { low } else { module.apply(Op::IAdd, U32, [low, one]) };
-            module.value(Op::AccessChain, self.word_pointer, ids([buffer, member, index]))
-        };
-        (0..words).map(pointer).collect()
-    }
-
-    /// Loads the first `words` words of this lane's slot in an input column.
-    pub fn load(&self, module: &mut Module, column: Word, words: usize) -> Slot {
-        let pointers = self.slot(module, self.buffers[0], column, words);
-        pointers.into_iter().map(|pointer| module.apply(Op::Load, U32, [pointer])).collect()
-    }
-
-    /// Stores into this lane's slot in an output column.
-    pub fn store(&self, module: &mut Module, column: Word, words: &[Word]) {
-        for (pointer, &word) in self.slot(module, self.buffers[1], column, words.len()).into_iter().zip(words) {
-            module.code.push(statement(Op::Store, ids([pointer, word])));
+        let slot_pointer = pointer(module, StorageClass::StorageBuffer, slot_type);
+        Self {
+            function,
+            glsl,
+            builtins: [lane_variable, groups_variable],
+            slot,
+            slot_pointer,
+            buffers,
+            indices: [lane; 2],
+            lanes,
         }
+    }
+
+    /// A pointer to this lane's slot in the next column of a buffer.
+    fn next_slot(&mut self, module: &mut Module, buffer: usize) -> Word {
+        let (member, index) = (module.u32(0), self.indices[buffer]);
+        self.indices[buffer] = module.apply(Op::IAdd, U32, [index, self.lanes]);
+        module.value(Op::AccessChain, self.slot_pointer, ids([self.buffers[buffer], member, index]))
+    }
+
+    /// Loads the next input slot, as a pair of words.
+    pub fn load(&mut self, module: &mut Module) -> Word {
+        let pointer = self.next_slot(module, 0);
+        let slot = module.apply(Op::Load, self.slot, [pointer]);
+        if self.slot == PAIR { slot } else { module.apply(Op::Bitcast, PAIR, [slot]) }
+    }
+
+    /// Stores a pair of words in the next output slot.
+    pub fn store(&mut self, module: &mut Module, pair: Word) {
+        let slot = if self.slot == PAIR { pair } else { module.apply(Op::Bitcast, self.slot, [pair]) };
+        let pointer = self.next_slot(module, 1);
+        module.code.push(statement(Op::Store, ids([pointer, slot])));
     }
 
     /// Sets the strictest modes that the device has, for each float type in use.
@@ -93,14 +114,25 @@ impl Frame {
         for (ty, bits) in module.floats.clone() {
             let modes = [
                 (true, ExecutionMode::RoundingModeRTE, Capability::RoundingModeRTE),
-                (features.controls(bits).preserve_subnormals, ExecutionMode::DenormPreserve, Capability::DenormPreserve),
+                (
+                    features.controls(bits).preserve_subnormals,
+                    ExecutionMode::DenormPreserve,
+                    Capability::DenormPreserve,
+                ),
                 // `FPFastMathDefault` covers more, and the two may not be mixed.
-                (!features.float_controls2, ExecutionMode::SignedZeroInfNanPreserve, Capability::SignedZeroInfNanPreserve),
+                (
+                    !features.float_controls2,
+                    ExecutionMode::SignedZeroInfNanPreserve,
+                    Capability::SignedZeroInfNanPreserve,
+                ),
             ];
             module.extension("SPV_KHR_float_controls");
             for (_, mode, capability) in modes.into_iter().filter(|mode| mode.0) {
                 module.capability(capability);
-                module.parts.execution_modes.push(statement(Op::ExecutionMode, vec![function.clone(), mode.into(), bits.into()]));
+                module
+                    .parts
+                    .execution_modes
+                    .push(statement(Op::ExecutionMode, vec![function.clone(), mode.into(), bits.into()]));
             }
             if features.float_controls2 {
                 module.extension("SPV_KHR_float_controls2");
@@ -130,13 +162,27 @@ impl Frame {
                 _ => blocks.push(dr::Block { label: Some(instruction), instructions: Vec::new() }),
             }
         }
-        let definition = dr::Instruction::new(Op::Function, Some(void), Some(self.function), vec![FunctionControl::NONE.into(), signature]);
-        let entry = [ExecutionModel::GLCompute.into(), function, ENTRY_POINT.into()].into_iter().chain(ids(self.builtins));
+        let definition = dr::Instruction::new(
+            Op::Function,
+            Some(void),
+            Some(self.function),
+            vec![FunctionControl::NONE.into(), signature],
+        );
+        let entry =
+            [ExecutionModel::GLCompute.into(), function, ENTRY_POINT.into()].into_iter().chain(ids(self.builtins));
         dr::Module {
             header: Some(header),
-            memory_model: Some(statement(Op::MemoryModel, vec![AddressingModel::Logical.into(), MemoryModel::GLSL450.into()])),
+            memory_model: Some(statement(
+                Op::MemoryModel,
+                vec![AddressingModel::Logical.into(), MemoryModel::GLSL450.into()],
+            )),
             entry_points: vec![statement(Op::EntryPoint, entry.collect())],
-            functions: vec![dr::Function { def: Some(definition), end: Some(statement(Op::FunctionEnd, Vec::new())), parameters: Vec::new(), blocks }],
+            functions: vec![dr::Function {
+                def: Some(definition),
+                end: Some(statement(Op::FunctionEnd, Vec::new())),
+                parameters: Vec::new(),
+                blocks,
+            }],
             ..module.parts
         }
     }

@@ -76,9 +76,9 @@ impl Module {
         self.value(op, ty, ids(operands))
     }
 
-    /// Ends the current block with a branch.
-    pub fn jump(&mut self, to: Word) {
-        self.code.push(statement(Op::Branch, ids([to])));
+    pub fn extract(&mut self, ty: Type, vector: Word, element: usize) -> Word {
+        let ty = self.ty(ty);
+        self.value(Op::CompositeExtract, ty, vec![Operand::IdRef(vector), (element as u32).into()])
     }
 
     /// Starts a block.
@@ -94,7 +94,11 @@ impl Module {
         }
         let bits = ty.scalar.bits();
         let (op, operands, capability) = match ty.scalar {
-            scalar if ty.is_vector() => (Op::TypeVector, vec![Operand::IdRef(self.ty(scalar.into())), Operand::LiteralBit32(ty.len.into())], None),
+            scalar if ty.is_vector() => (
+                Op::TypeVector,
+                vec![Operand::IdRef(self.ty(scalar.into())), Operand::LiteralBit32(ty.len.into())],
+                None,
+            ),
             Scalar::Bool => (Op::TypeBool, Vec::new(), None),
             Scalar::Float(_) => {
                 let needs = [(16, Capability::Float16), (64, Capability::Float64)];
@@ -121,7 +125,9 @@ impl Module {
             (Scalar::Bool, &[bit]) => (if bit == 0 { Op::ConstantFalse } else { Op::ConstantTrue }, Vec::new()),
             (_, &[bits]) if scalar.bits() == 64 => (Op::Constant, vec![bits.into()]),
             (_, &[bits]) => (Op::Constant, vec![(bits as u32).into()]),
-            (_, elements) => (Op::ConstantComposite, ids(elements.iter().map(|&bits| self.constant(Constant::splat(scalar, bits))))),
+            (_, elements) => {
+                (Op::ConstantComposite, ids(elements.iter().map(|&bits| self.constant(Constant::splat(scalar, bits)))))
+            }
         };
         let ty = self.ty(constant.ty());
         let id = self.global(op, Some(ty), operands);
