@@ -18,7 +18,10 @@ const ROUNDS: u64 = 3;
 const ROUND_TIME: Duration = Duration::from_secs(3);
 
 /// What a campaign asked of its runtime, to be asked again with nothing else going on.
-static CALLS: Mutex<Vec<(Code, usize, Vec<u64>, usize)>> = Mutex::new(Vec::new());
+static CALLS: Mutex<Vec<Call>> = Mutex::new(Vec::new());
+
+/// A module, and the arguments of its run.
+type Call = (Code, usize, Vec<u64>, usize);
 
 struct Recorder(Isolated, Option<Code>);
 

@@ -13,7 +13,7 @@ mod source;
 mod target;
 mod tester;
 
-pub use campaign::{Campaign, Event, Limits, Progress, Summary, TargetSummary};
+pub use campaign::{Campaign, Event, Limits, Opener, Progress, Summary, TargetSummary};
 pub use cases::{Case, Cases, Settings};
 pub use error::{Error, Status};
 pub use finding::{Finding, Kind, Mismatch, Record};

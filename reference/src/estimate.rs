@@ -195,7 +195,7 @@ fn vulkan_bound(form: Form, format: Format, operands @ [a, b, _]: [f64; 3]) -> B
     Bound::Within { error, of: x }
 }
 
-/// Judges columns of results of an estimate. A NaN's bits are left to the caller: any NaN passes for one.
+/// Judges columns of results of an estimate. Where the true value is a NaN, the usual rules for NaNs apply, and not these.
 pub fn judge(form: Form, rules: &Rules, operands: &[&[u64]], results: &[u64]) -> Vec<Verdict> {
     let Some(format) = form.ty.scalar.format() else { return vec![Verdict::Unjudged; results.len()] };
     let grid = Grid::of(format);
@@ -213,6 +213,7 @@ pub fn judge(form: Form, rules: &Rules, operands: &[&[u64]], results: &[u64]) ->
         };
         let (low, high) = match bound {
             Bound::Nothing => return Verdict::Unjudged,
+            Bound::Exactly(_) if true_value(form.op, operands).is_nan() => return Verdict::Wrong,
             Bound::Exactly(x) if x.is_nan() && result.is_nan() || x.to_bits() == result.to_bits() => {
                 return Verdict::Allowed(Freedom::ApproxBound);
             }

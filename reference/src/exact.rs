@@ -96,8 +96,7 @@ impl<'a> Sets<'a> {
         let columns = transposed(&operands, |member| member.bits);
         let columns: Vec<_> = columns.iter().map(Vec::as_slice).collect();
         let bounded = estimate::judge(instruction.form, self.rules, &columns, &vec![bits; operands.len()]);
-        let is_nan = scalar.format().is_some_and(|format| format.is_nan(bits));
-        bounded.into_iter().map(|bounded| bounded.of_estimate(listed, is_nan, self.rules)).min().unwrap_or(listed)
+        bounded.into_iter().map(|bounded| bounded.of_estimate(listed, self.rules)).min().unwrap_or(listed)
     }
 }
 

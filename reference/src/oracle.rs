@@ -165,9 +165,7 @@ impl<'a> Oracle<'a> {
                 };
                 let verdict = match &bounded {
                     _ if unjudged[result.0].as_ref().is_some_and(|lanes| lanes[lane] != 0) => Verdict::Unjudged,
-                    Some(bounded) => {
-                        bounded[lane].of_estimate(listed, format.is_some_and(|format| format.is_nan(bits)), &self.rules)
-                    }
+                    Some(bounded) => bounded[lane].of_estimate(listed, &self.rules),
                     None => listed,
                 };
                 if verdict == Verdict::Wrong { open.push(Place { lane, column }) } else { report(verdict) }

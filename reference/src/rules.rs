@@ -1,7 +1,7 @@
 //! Which freedoms each language gives to each form.
 
 use enumset::{EnumSet, enum_set};
-use kernels::{Class, Form, Format, Modifier, Op, Scalar};
+use kernels::{Form, Format, Modifier, Op, Scalar};
 use targets::VulkanFeatures;
 
 use crate::Freedom;
@@ -64,9 +64,8 @@ impl Language {
     /// Whether the instruction is taken to meet no NaN and no infinity, and to ignore the sign of a zero.
     pub(crate) fn has_fast_math(self, form: Form) -> bool {
         let Self::Vulkan(features) = self else { return false };
-        let covered =
-            is_plain_vulkan_arithmetic(form) || matches!(form.op, Op::Div | Op::Rcp | Op::Is(Class::Nan | Class::Inf));
-        form.has(Modifier::LOOSE) && !covered && !features.float_controls2
+        let covered = is_plain_vulkan_arithmetic(form) || matches!(form.op, Op::Div | Op::Rcp);
+        form.is_arithmetic() && form.has(Modifier::LOOSE) && !covered && !features.float_controls2
     }
 }
 

@@ -26,11 +26,10 @@ impl Verdict {
     }
 
     /// The verdict on an estimate, from that of its bound (`self`) and that of its correctly rounded value (`listed`).
-    pub(crate) fn of_estimate(self, listed: Self, is_nan: bool, rules: &Rules) -> Self {
+    pub(crate) fn of_estimate(self, listed: Self, rules: &Rules) -> Self {
         match self {
             Self::Unjudged => self,
-            // The bound does not look at a NaN's bits. The specification's special cases override the rounded value.
-            Self::Allowed(_) if is_nan && listed != Self::Wrong => listed,
+            // A specification's special case may be far from the rounded value.
             Self::Allowed(_) if !rules.denied.contains(Freedom::ApproxBound) => self.min(listed),
             _ => listed,
         }

@@ -1,9 +1,9 @@
 //! NVIDIA's PTX assembler, as an outside program.
 
 use std::{
-    io::{self, Read, Seek, Write},
+    fs, io,
     path::{Path, PathBuf},
-    process::{Command, Output, Stdio},
+    process::{Command, ExitStatus, Stdio},
 };
 
 use targets::{PtxVersion, Sm};
@@ -64,35 +64,32 @@ impl Ptxas {
     /// Compiles `ptx` to a cubin.
     pub fn assemble(&self, ptx: &str, chip: &str, optimisation: Option<u8>) -> Result<Vec<u8>, Failure> {
         let lost = |reason| Failure::Lost(unusable(&self.program, reason).to_string());
-        let (output, cubin) = self.execute(ptx, chip, optimisation).map_err(|error| lost(error.to_string()))?;
-        let log = String::from_utf8_lossy(&output.stderr).trim().to_owned();
-        match output.status.code() {
+        let (status, log, cubin) = self.execute(ptx, chip, optimisation).map_err(|error| lost(error.to_string()))?;
+        match status.code() {
             Some(0) => Ok(cubin),
             // ptxas itself fails with 255. The codes from 126 up are a wrapper script's: it could not start the
             // program, or saw it die of a signal.
             Some(126 | 127) => Err(lost(log)),
-            Some(128..255) | None => Err(Failure::Crashed(format!("ptxas ended with {}\n{log}", output.status))),
+            Some(128..255) | None => Err(Failure::Crashed(format!("ptxas ended with {status}\n{log}"))),
             Some(_) => Err(refusal(log)),
         }
     }
 
-    /// Both files have no name, so that a kill leaves nothing behind and equal errors have equal logs.
-    fn execute(&self, ptx: &str, chip: &str, optimisation: Option<u8>) -> io::Result<(Output, Vec<u8>)> {
-        let mut source = tempfile::tempfile()?;
-        source.write_all(ptx.as_bytes())?;
-        source.rewind()?;
-        let mut object = tempfile::tempfile()?;
+    /// Returns the status, the log and any cubin. The files have ordinary names, which wrapper scripts look for.
+    fn execute(&self, ptx: &str, chip: &str, optimisation: Option<u8>) -> io::Result<(ExitStatus, String, Vec<u8>)> {
+        let folder = tempfile::Builder::new().prefix("ulpfuzz-").tempdir()?;
+        let (source, object) = (folder.path().join("module.ptx"), folder.path().join("module.cubin"));
+        fs::write(&source, ptx)?;
         let output = Command::new(&self.program)
             .arg(format!("-arch={chip}"))
             .args(optimisation.map(|level| format!("-O{level}")))
-            .args(["-o", "/dev/fd/1", "/dev/fd/0"])
-            .stdin(source)
-            .stdout(object.try_clone()?)
+            .arg("-o")
+            .args([&object, &source])
+            .stdin(Stdio::null())
             .output()?;
-        let mut cubin = Vec::new();
-        object.rewind()?;
-        object.read_to_end(&mut cubin)?;
-        Ok((output, cubin))
+        // Without the folder's name, equal errors have equal logs.
+        let log = String::from_utf8_lossy(&output.stderr).replace(&format!("{}/", folder.path().display()), "");
+        Ok((output.status, log.trim().to_owned(), fs::read(object).unwrap_or_default()))
     }
 }
 

@@ -49,6 +49,9 @@ pub enum Event<'a> {
 /// Receives a campaign's events.
 pub type Progress<'a> = &'a mut dyn FnMut(Event);
 
+/// Gives a target's runtime.
+pub type Opener<'a> = dyn Fn(&Target) -> Result<Box<dyn Runtime>, Error> + Sync + 'a;
+
 /// A campaign that is ready to run.
 pub struct Campaign<'a> {
     /// Where to run.
@@ -58,7 +61,7 @@ pub struct Campaign<'a> {
     /// How much, and how.
     pub limits: Limits,
     /// Opens a target's device for one job.
-    pub open: &'a (dyn Fn(&Target) -> Result<Box<dyn Runtime>, Error> + Sync),
+    pub open: &'a Opener<'a>,
     /// Ends the campaign early, as incomplete, once it is set.
     pub interrupted: &'a AtomicBool,
 }

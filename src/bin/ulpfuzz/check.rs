@@ -31,6 +31,9 @@ pub struct Arguments {
     seed: u64,
 }
 
+/// A target, and the freedoms that it is denied.
+type Setting = (TargetSpec, EnumSet<Freedom>);
+
 /// A file to check.
 struct Source {
     path: PathBuf,
@@ -46,7 +49,7 @@ pub fn check(arguments: &Arguments) -> Result<Status, Error> {
     let usual = if sources.iter().all(has_own_target) { Vec::new() } else { targeting.specs()? };
 
     // Each target is opened once, for all the files that it runs.
-    let mut plan: Vec<((TargetSpec, EnumSet<Freedom>), Vec<&Source>)> = Vec::new();
+    let mut plan: Vec<(Setting, Vec<&Source>)> = Vec::new();
     for source in &sources {
         let bad_record =
             |cause| Error::Usage(format!("{}: {cause}", source.path.with_file_name("finding.json").display()));

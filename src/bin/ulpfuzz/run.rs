@@ -74,9 +74,9 @@ pub fn run(arguments: Arguments) -> Result<Status, Error> {
     let seed = seed.unwrap_or_else(|| RandomState::new().hash_one(()) >> 32);
     let cases = Cases::new(Settings { seed, filter: Filter { ops, types }, length, inputs }, &targets)?;
     let mut out_dir = OutDir::open(&out)?;
-    note(format_args!("seed {seed}\n{}", targets.iter().format("\n")));
     ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::Relaxed))
         .map_err(|cause| Error::Internal(cause.to_string()))?;
+    note(format_args!("seed {seed}\n{}", targets.iter().format("\n")));
 
     let jobs = jobs.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
     let limits = Limits { time: time.or(kernels.is_none().then_some(DEFAULT_TIME)), kernels, jobs, batch };

@@ -11,8 +11,8 @@ const CLASSES: [(char, &str); 4] = [('p', "pred"), ('h', "b16"), ('r', "b32"), (
 fn class(bits: u32) -> usize {
     match bits {
         1 => 0,
-        ..=16 => 1,
-        ..=32 => 2,
+        8 | 16 => 1,
+        32 => 2,
         _ => 3,
     }
 }

@@ -1,0 +1,97 @@
+//! Compilers that crash, hang or refuse: each becomes a finding, and the run goes on.
+
+use std::fs;
+
+use serde_json::Value;
+
+use crate::running::{Desk, findings};
+
+/// A desk with a stand-in for ptxas that does `action` to any module with a line that matches `pattern`.
+fn with_ptxas(pattern: &str, action: &str) -> Desk {
+    let desk = Desk::new();
+    let body = format!(
+        r#"for word; do
+  case $word in
+    --version) echo 'Cuda compilation tools, release 13.0, V13.0.88' ;;
+    --help) echo "'sm_75', 'sm_90'" ;;
+    *.ptx) if grep -q '{pattern}' "$word"; then {action}; fi ;;
+  esac
+done"#
+    );
+    desk.script("ptxas", &body);
+    desk
+}
+
+fn campaign(desk: &Desk, options: &str) -> Value {
+    desk.expect(
+        1,
+        &format!("run --target ptx-sim,ptxas=./ptxas --seed 1 --types f32 --length 3 --inputs 64 {options}"),
+    );
+    let summary = desk.json("ulpfuzz.out/summary.json");
+    let target = &summary["targets"][0];
+    assert!(summary["complete"] == true && target["kernels"].as_u64() > target["failed"].as_u64(), "{summary}");
+    summary
+}
+
+#[test]
+fn a_crash_and_a_rejection_are_reduced_and_replayed() {
+    let rejects = "echo 'ptxas error : no <b>square</b> roots' >&2; exit 255";
+    for (action, kind, log) in [("kill -SEGV $$", "crash", "SIGSEGV"), (rejects, "invalid-output", "<b>square</b>")] {
+        let desk = with_ptxas("sqrt.rn", action);
+        let summary = campaign(&desk, "--kernels 96 --ops add,mul,sqrt.rn");
+        for finding in findings(&summary) {
+            let folder = format!("ulpfuzz.out/findings/{}", finding["id"].as_str().unwrap());
+            assert_eq!(finding["kind"], kind);
+            assert!(
+                matches!(&finding["ops"].as_array().unwrap()[..], [op] if op.as_str().unwrap().starts_with("sqrt")),
+                "{finding}"
+            );
+            let report = desk.read(format!("{folder}/report.md"));
+            assert!(report.lines().any(|line| line.starts_with("    ") && line.contains(log)), "{report}");
+            assert!(desk.expect(1, &format!("check {folder}")).out.contains(kind));
+            desk.expect(0, &format!("check {folder} --target ptx-sim"));
+        }
+    }
+}
+
+#[test]
+fn a_hang_is_a_finding() {
+    let summary = campaign(&with_ptxas("// case_5$", "exec sleep 600"), "--kernels 16 --batch 8 --timeout 3s");
+    assert!(
+        matches!(findings(&summary), [finding] if finding["kind"] == "hang" && finding["first_case"] == 5),
+        "{summary}"
+    );
+    assert_eq!(summary["targets"][0]["kernels"], 15);
+}
+
+#[test]
+fn a_crash_that_needs_company_is_kept_with_it() {
+    let desk = with_ptxas("// case_2$", r#"if grep -q '// case_5$' "$word"; then kill -ABRT $$; fi"#);
+    let summary = campaign(&desk, "--kernels 16 --batch 16");
+    let folder = format!("ulpfuzz.out/findings/{}", findings(&summary)[0]["id"].as_str().unwrap());
+    assert_eq!(desk.read(format!("{folder}/reduced.ulp")).matches("kernel case_").count(), 8);
+    assert!(desk.expect(1, &format!("check {folder}")).out.contains("crash"));
+}
+
+#[test]
+fn a_finding_cannot_bring_a_program_to_run() {
+    let desk = with_ptxas("// case_0$", "kill -SEGV $$");
+    let summary = campaign(&desk, "--kernels 8");
+    let folder = format!("ulpfuzz.out/findings/{}", findings(&summary)[0]["id"].as_str().unwrap());
+    desk.script(&format!("{folder}/bundled"), "touch ran");
+    for program in [format!("{folder}/bundled").into(), desk.path(format!("{folder}/bundled"))] {
+        let mut record = desk.json(format!("{folder}/finding.json"));
+        record["target"] = format!("ptx-sim,ptxas={}", program.display()).into();
+        fs::write(desk.path(format!("{folder}/finding.json")), record.to_string()).unwrap();
+        assert!(desk.expect(2, &format!("check {folder}")).err.contains("may have come with the finding"));
+    }
+    assert!(!desk.path("ran").exists());
+}
+
+#[test]
+#[ignore = "needs ptxas"]
+fn the_real_ptxas_takes_a_campaigns_modules() {
+    let ptxas = test_tools::ptxas();
+    Desk::new()
+        .expect(0, &format!("run --target ptx-sim,ptxas={} --kernels 256 --inputs 64 --seed 1", ptxas.display()));
+}

@@ -1,0 +1,8 @@
+//! The `ulpfuzz` command, as its users call it.
+
+mod campaigns;
+mod corpus;
+mod faults;
+mod files;
+mod lavapipe;
+mod running;

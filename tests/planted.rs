@@ -1,0 +1,135 @@
+//! The whole path from kernel to verdict: every lowering runs right on the simulator, and a wrong one is caught.
+
+use std::sync::atomic::AtomicBool;
+
+use enumset::EnumSet;
+use generator::{Entropy, Filter, Stream, hard_inputs};
+use itertools::Itertools;
+use kernels::Form;
+use runtime::{Device, Failure, Isolated, Runtime, Worker};
+use targets::Code;
+use test_tools::Lavapipe;
+use ulpfuzz::{Campaign, Case, Cases, Limits, OutDir, Outcome, Settings, Target, TargetSpec, Tester};
+
+fn simulator(arch: &str) -> (Target, Box<dyn Runtime>) {
+    let spec: TargetSpec = format!("ptx-sim,arch={arch}").parse().unwrap();
+    let runtime = spec.backend().open().unwrap();
+    (Target::new(spec, runtime.device().clone(), EnumSet::new()).unwrap(), runtime)
+}
+
+#[test]
+fn every_form_by_every_rule_is_right_on_the_simulator() {
+    for arch in ["sm_10", "sm_13", "sm_100"] {
+        let (target, runtime) = simulator(arch);
+        let mut tester = Tester::new(&target, runtime);
+        let pairs =
+            Form::all_scalar().map(|form| form.with_len(2)).filter(|&form| target.profile.has_instruction(form));
+        for forms in &Form::all_scalar().chain(pairs).chunks(16) {
+            let mut cases = Vec::new();
+            for form in forms {
+                for rule in tester.engine.lowerings(form) {
+                    let mut kernel = form.kernel();
+                    kernel.body[0].via = rule.into();
+                    cases.push(Case {
+                        inputs: hard_inputs(&kernel, 128, &mut Entropy::seeded(0, Stream::Inputs, 0)),
+                        kernel,
+                    });
+                }
+            }
+            for (case, outcome) in cases.iter().zip(tester.test(&cases).unwrap()) {
+                assert!(
+                    matches!(&outcome, Outcome::Ran(_, judgement) if judgement.wrong.is_empty()),
+                    "{arch}\n{}{outcome:x?}",
+                    case.kernel
+                );
+            }
+        }
+    }
+}
+
+/// A runtime that gets code as a faulty engine would have written it.
+struct Planted<F>(Box<dyn Runtime>, F);
+
+impl<F: Fn(&mut Code)> Runtime for Planted<F> {
+    fn device(&self) -> &Device {
+        self.0.device()
+    }
+
+    fn load(&mut self, code: &Code) -> Result<(), Failure> {
+        let mut code = code.clone();
+        self.1(&mut code);
+        self.0.load(&code)
+    }
+
+    fn run(&mut self, lanes: usize, inputs: &[u64], output_columns: usize) -> Result<Vec<u64>, Failure> {
+        self.0.run(lanes, inputs, output_columns)
+    }
+}
+
+/// The operations of the findings of a short campaign on one operation.
+fn culprits(target: &Target, op: &str, ty: &str, open: impl Fn() -> Box<dyn Runtime> + Sync) -> Vec<String> {
+    let filter = Filter { ops: vec![op.parse().unwrap()], types: vec![ty.parse().unwrap()] };
+    let targets = std::slice::from_ref(target);
+    let campaign = Campaign {
+        targets,
+        cases: &Cases::new(Settings { filter, length: Some(2), inputs: 512, seed: 0 }, targets).unwrap(),
+        limits: Limits { time: None, kernels: Some(16), jobs: 1, batch: None },
+        open: &|_| Ok(open()),
+        interrupted: &AtomicBool::new(false),
+    };
+    let folder = tempfile::tempdir().unwrap();
+    let summary = campaign.run(&mut OutDir::open(folder.path()).unwrap(), &mut |_| {}).unwrap();
+    summary.findings.into_iter().flat_map(|finding| finding.ops).collect()
+}
+
+#[test]
+fn a_wrong_ptx_lowering_is_caught() {
+    let faults = [
+        ("sm_90", "add.rz", "f32", "add.rz", "add.rn"),
+        ("sm_90", "mul.ftz", "f32", ".ftz", ""),
+        ("sm_90", "minimum", "f16x2", ".NaN", ""),
+        ("sm_90", "cmp.une", "f64", "setp.neu", "setp.ne"),
+        ("sm_90", "div.rn", "f32", "div.rn", "div.approx"),
+        ("sm_52", "neg", "f16x2", "0x80008000", "0x8000"),
+        ("sm_52", "canonicalize", "f32", "0x7fc00000", "0x7fa00000"),
+        ("sm_70", "maximumnum", "f16", "max.f32", "min.f32"),
+    ];
+    for (arch, op, ty, right, wrong) in faults {
+        let plant = move |code: &mut Code| {
+            let Code::Ptx(text) = code else { panic!("SPIR-V for the simulator") };
+            *text = text.replace(right, wrong);
+        };
+        let target = simulator(arch).0;
+        assert_eq!(culprits(&target, op, ty, || simulator(arch).1), [""; 0]);
+        let found = culprits(&target, op, ty, || Box::new(Planted(simulator(arch).1, plant)));
+        assert!(
+            !found.is_empty() && found.iter().all(|found| found.starts_with(&op[..3])),
+            "{right} as {wrong}: {found:?}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs lavapipe"]
+fn a_wrong_spirv_lowering_is_caught() {
+    /// The first words of `OpFOrdLessThan` and of `OpFUnordLessThan`.
+    const ORDERED: u32 = 5 << 16 | 184;
+    const UNORDERED: u32 = 5 << 16 | 185;
+    let driver = format!("VK_ICD_FILENAMES={}", Lavapipe::Debian.icd().display());
+    let worker = Worker {
+        program: "env".into(),
+        args: [&driver, env!("CARGO_BIN_EXE_ulpfuzz"), "worker"].map(Into::into).into(),
+    };
+    let spec: TargetSpec = "vulkan".parse().unwrap();
+    let open = || {
+        Box::new(Isolated::open(&worker, &spec.backend(), std::time::Duration::from_secs(60)).unwrap())
+            as Box<dyn Runtime>
+    };
+    let target = Target::new(spec.clone(), open().device().clone(), EnumSet::new()).unwrap();
+    let plant = |code: &mut Code| {
+        let Code::Spirv(words) = code else { panic!("PTX for Vulkan") };
+        words.iter_mut().filter(|word| **word == ORDERED).for_each(|word| *word = UNORDERED);
+    };
+    assert_eq!(culprits(&target, "cmp.olt", "f32", open), [""; 0]);
+    assert!(!culprits(&target, "cmp.olt", "f32", || Box::new(Planted(open(), plant))).is_empty());
+}
