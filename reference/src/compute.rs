@@ -52,11 +52,14 @@ pub fn compute(form: Form, language: Language, choice: Choice, operands: &[&[u64
     if let Some(format) = form.ty.scalar.format().filter(|_| form.has(Modifier::Sat | Modifier::Relu)) {
         let (ceiling, nan) = if form.has(Modifier::Sat) { (format.one(), 0) } else { (mask, format.quiet_nan()) };
         let kept_negative = if choice.taken.contains(Freedom::ClampZero) { format.sign_mask() } else { 0 };
-        update(out, move |bits| match bits {
-            _ if format.is_nan(bits) => nan,
-            _ if bits == kept_negative => bits,
-            _ if format.is_negative(bits) => 0,
-            _ => bits.min(ceiling),
+        let sign = format.sign_mask();
+        update(out, move |bits| {
+            let clamped = if bits < sign {
+                bits.min(ceiling)
+            } else {
+                bits & kept_negative & u64::from(bits == sign).wrapping_neg()
+            };
+            if format.is_nan(bits) { nan } else { clamped }
         });
     }
 }
@@ -202,9 +205,13 @@ fn convert(form: Form, language: Language, choice: Choice, a: &[u64], out: &mut 
             }
         }
         (None, None) if form.has(Modifier::Sat) => {
-            let lowest = if to.is_signed() { -i128::from(to.top_bit()) } else { 0 };
-            let value = |a| if from.is_signed() { i128::from(from.extend(a) as i64) } else { i128::from(a) };
-            update1(out, a, move |_, a| value(a).clamp(lowest, lowest + i128::from(to.mask())) as u64 & to.mask());
+            let highest = to.mask() >> u32::from(to.is_signed());
+            let lowest = if to.is_signed() { !highest as i64 } else { 0 };
+            let (sign, mask) = (if from.is_signed() { from.top_bit() } else { 0 }, to.mask());
+            update1(out, a, move |_, a| match a & sign {
+                0 => a.min(highest),
+                _ => ((a ^ sign).wrapping_sub(sign) as i64).max(lowest) as u64 & mask,
+            });
         }
         (None, None) => {
             let sign = if integer(from).signed { from.top_bit() } else { 0 };
@@ -216,7 +223,7 @@ fn convert(form: Form, language: Language, choice: Choice, a: &[u64], out: &mut 
 /// Leaves anything in the bits above the type's.
 fn on_integers(form: Form, a: &[u64], b: &[u64], out: &mut [u64]) {
     let scalar = form.source.scalar;
-    let count = |b: u64| b & u64::from(scalar.bits() - 1);
+    let (last, sign) = (u64::from(scalar.bits() - 1), scalar.top_bit());
     match form.op {
         Op::Add => update2(out, a, b, move |_, a, b| a.wrapping_add(b)),
         Op::Sub => update2(out, a, b, move |_, a, b| a.wrapping_sub(b)),
@@ -224,11 +231,11 @@ fn on_integers(form: Form, a: &[u64], b: &[u64], out: &mut [u64]) {
         Op::And => update2(out, a, b, move |_, a, b| a & b),
         Op::Or => update2(out, a, b, move |_, a, b| a | b),
         Op::Xor => update2(out, a, b, move |_, a, b| a ^ b),
-        Op::Shl => update2(out, a, b, move |_, a, b| a << count(b)),
+        Op::Shl => update2(out, a, b, move |_, a, b| a << (b & last)),
         Op::Shr if scalar.is_signed() => {
-            update2(out, a, b, move |_, a, b| (scalar.extend(a) as i64 >> count(b)) as u64)
+            update2(out, a, b, move |_, a, b| ((a ^ sign).wrapping_sub(sign) as i64 >> (b & last)) as u64)
         }
-        Op::Shr => update2(out, a, b, move |_, a, b| a >> count(b)),
+        Op::Shr => update2(out, a, b, move |_, a, b| a >> (b & last)),
         Op::Cmp(predicate) => {
             let (accept, bias) = (predicate.relations(), if scalar.is_signed() { scalar.top_bit() } else { 0 });
             update2(out, a, b, move |_, a, b| {
@@ -238,7 +245,7 @@ fn on_integers(form: Form, a: &[u64], b: &[u64], out: &mut [u64]) {
         }
         op => {
             debug_assert_eq!(op, Op::Clz);
-            update1(out, a, move |_, a| u64::from(a.leading_zeros() + scalar.bits() - 64));
+            update1(out, a, move |_, a| u64::from(a.leading_zeros()) + last - 63);
         }
     }
 }

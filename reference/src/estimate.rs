@@ -122,8 +122,10 @@ fn ptx_bound(form: Form, format: Format, operands @ [a, b, _]: [f64; 3]) -> Boun
     // No relative bound can hold once the result underflows.
     let relative = |exponent| x.abs() * power(exponent) + grid.ulp(0.0);
     let error = match (form.op, format) {
-        // The f64 estimates read only the high word, and have no bound.
-        (_, Format::F64) => return Bound::Nothing,
+        // The f64 estimates have special cases but no bound. They may read only the high word, even of a NaN.
+        (_, Format::F64) if a.is_nan() || a.is_finite() && a != 0.0 && !(x.is_nan() && a.is_normal()) => {
+            return Bound::Nothing;
+        }
         (Op::Div, _) if a.is_nan() || b.is_nan() => return Bound::Exactly(x),
         (Op::Div, _) if form.has(Modifier::Approx) && !grid.is_divisor(b) => {
             return if b.is_finite() && b.abs() > 1.0 { Bound::Exactly(a * 0f64.copysign(b)) } else { Bound::Nothing };
@@ -150,7 +152,7 @@ fn ptx_bound(form: Form, format: Format, operands @ [a, b, _]: [f64; 3]) -> Boun
 }
 
 /// The bounds of Vulkan's "Precision of Individual Operations", and the special cases of GLSL.std.450.
-fn vulkan_bound(form: Form, format: Format, operands @ [a, b, _]: [f64; 3]) -> Bound {
+fn vulkan_bound(form: Form, format: Format, may_flush: bool, operands @ [a, b, c]: [f64; 3]) -> Bound {
     let x = true_value(form.op, operands);
     // An f64 need only be as precise as an f32, which says nothing beyond an f32's range.
     let grid = Grid::of(if format == Format::F64 { Format::F32 } else { format });
@@ -166,7 +168,7 @@ fn vulkan_bound(form: Form, format: Format, operands @ [a, b, _]: [f64; 3]) -> B
         Op::Div if b == 0.0 || grid.is_divisor(b) => 2.5 * grid.ulp(x),
         Op::Rcp if a == 0.0 || grid.is_divisor(a) => 2.5 * grid.ulp(x),
         Op::Sqrt | Op::Rsqrt if a == 0.0 || a.is_infinite() => return Bound::Exactly(x),
-        Op::Exp2 | Op::Log2 | Op::Tanh if a.is_infinite() => return Bound::Exactly(x),
+        Op::Exp2 | Op::Log2 if a.is_infinite() => return Bound::Exactly(x),
         Op::Log2 if a == 0.0 => return Bound::Exactly(x),
         Op::Rsqrt => 2.0 * grid.ulp(x),
         // Inherited from 1 / inversesqrt.
@@ -180,22 +182,23 @@ fn vulkan_bound(form: Form, format: Format, operands @ [a, b, _]: [f64; 3]) -> B
         Op::Sin | Op::Cos if a.abs() <= PI => 0.5f64.powi(if is_half { 7 } else { 11 }),
         // Inherited from sinh / cosh: each has the error of two exponentials and of two roundings; then the division.
         Op::Tanh if grid.is_divisor(pxfm::f_exp(a.abs())) => (2.0 * (3.0 + 2.0 * a.abs()) + 8.0) * grid.epsilon,
-        // Inherited from a multiply and an add. The product may be flushed.
-        Op::Fma | Op::Mad if (a * b).abs() + operands[2].abs() < grid.max => {
-            let product_error = if (a * b).abs() <= grid.min_normal { grid.min_normal } else { grid.ulp(a * b) };
-            product_error
-                + grid.ulp(x.abs() + product_error).max(if x.abs() < product_error + grid.min_normal {
-                    grid.min_normal
-                } else {
-                    0.0
-                })
+        // Inherited from a multiply and an add: as far on either side as those two could be on one.
+        Op::Fma | Op::Mad if (a * b).abs() + c.abs() < grid.max => {
+            let narrow = |x: f64| convert(Format::F64, format, Mode::default(), x.to_bits());
+            let round = |x: f64| f64::from_bits(convert(format, Format::F64, Mode::default(), narrow(x)));
+            let flush = |x: f64| if may_flush && x.abs() < grid.min_normal { 0.0 } else { round(x) };
+            let unfused =
+                [round(round(a * b) + c), flush(round(a * b) + c), flush(flush(a * b) + c), round(flush(a * b) + c)];
+            let as_f32 = if format == Format::F64 { grid.ulp(a * b) + grid.ulp(x) } else { 0.0 };
+            unfused.into_iter().map(|sum| (sum - x).abs()).fold(as_f32, f64::max)
         }
         _ => return Bound::Nothing,
     };
     Bound::Within { error, of: x }
 }
 
-/// Judges columns of results of an estimate. Where the true value is a NaN, the usual rules for NaNs apply, and not these.
+/// Judges columns of results of an estimate.
+/// Where the true value is a NaN, the usual rules for NaNs apply, and not these.
 pub fn judge(form: Form, rules: &Rules, operands: &[&[u64]], results: &[u64]) -> Vec<Verdict> {
     let Some(format) = form.ty.scalar.format() else { return vec![Verdict::Unjudged; results.len()] };
     let grid = Grid::of(format);
@@ -209,7 +212,7 @@ pub fn judge(form: Form, rules: &Rules, operands: &[&[u64]], results: &[u64]) ->
         let bound = match rules.language {
             _ if form.has(Modifier::CLAMPS) => Bound::Nothing,
             Language::Ptx => ptx_bound(form, format, operands),
-            Language::Vulkan(_) => vulkan_bound(form, format, operands),
+            Language::Vulkan(_) => vulkan_bound(form, format, may_flush, operands),
         };
         let (low, high) = match bound {
             Bound::Nothing => return Verdict::Unjudged,
@@ -226,11 +229,12 @@ pub fn judge(form: Form, rules: &Rules, operands: &[&[u64]], results: &[u64]) ->
         };
         let passes_max = high > grid.max && result >= grid.max || low < -grid.max && result <= -grid.max;
         let is_tiny = low < grid.min_normal && high > -grid.min_normal;
+        let keeps_sign = if result.is_sign_negative() { low < 0.0 } else { high > 0.0 };
         match () {
             () if rules.language.has_fast_math(form) && (high > grid.max || low < -grid.max) => Verdict::Unjudged,
             () if must_flush && result != 0.0 && result.abs() < grid.min_normal => Verdict::Wrong,
             () if (low..=high).contains(&result) || passes_max => Verdict::Allowed(Freedom::ApproxBound),
-            () if result == 0.0 && is_tiny && must_flush => Verdict::Allowed(Freedom::ApproxBound),
+            () if result == 0.0 && is_tiny && must_flush && keeps_sign => Verdict::Allowed(Freedom::ApproxBound),
             () if result == 0.0 && is_tiny && may_flush => Verdict::Allowed(Freedom::VulkanFlush),
             () => Verdict::Wrong,
         }

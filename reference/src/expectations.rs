@@ -28,8 +28,7 @@ pub fn check_expectations(test: &Test) -> Result<(), TextError> {
             continue;
         }
         let [ptx, vulkan] = [&ptx, &vulkan].map(|oracle| oracle.verdicts(&inputs.row(lane), &expected));
-        let is_wrong = |(a, b): (Verdict, Verdict)| a.max(b) == Verdict::Wrong && a.min(b) >= Verdict::Unjudged;
-        if ptx.into_iter().zip(vulkan).any(is_wrong) {
+        if ptx.into_iter().zip(vulkan).any(|both| both == (Verdict::Wrong, Verdict::Wrong)) {
             let results = preferred.values(lane, &test.kernel.result_types()).into_iter().map(Bits).join(", ");
             return Err(expectation
                 .position

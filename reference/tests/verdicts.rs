@@ -167,6 +167,10 @@ fn estimates() {
         (PTX, "r = log2.approx.f32 -1.0", "0x7fffffff", "nan-bits"),
         (PTX, "r = log2.approx.f32 -1.0", "0x7f800001", "wrong"),
         (PTX, "r = exp2.approx.ftz.f32 -130.0", "0x1p-130", "wrong"),
+        (PTX, "r = exp2.approx.ftz.f32 -130.0", "-0.0", "wrong"),
+        (PTX, "r = rcp.approx.ftz.f64 inf", "1.0", "wrong"),
+        (PTX, "r = rcp.approx.ftz.f64 3.0", "1.0", "unjudged"),
+        (PTX, "r = rsqrt.approx.f64 -1.0", "1.0", "wrong"),
         (PTX, "e = rcp.approx.f32 2.0; r = neg.f32 e", "-0.5", "unjudged"),
         (LOOSE, "r = div.approx.f32 1.0, 3.0", "0x3eaaaaad", "approx-bound"),
         (LOOSE, "r = div.approx.f32 1.0, 3.0", "0x3eaaaaae", "wrong"),
@@ -177,7 +181,10 @@ fn estimates() {
         (LOOSE, "r = sqrt.approx.f32 4.0", "0x40000002", "approx-bound"),
         (LOOSE, "r = sqrt.approx.f32 4.0", "0x40000008", "wrong"),
         (STRICT, "r = fma.native.f32 0x3f800800, 0x3f800800, 0xbf801000", "0.0", "approx-bound"),
-        (STRICT, "r = fma.native.f32 2.0, 3.0, 4.0", "10.00001", "wrong"),
+        (STRICT, "r = fma.native.f32 2.0, 3.0, 4.0", "0x41200001", "wrong"),
+        (STRICT, "r = fma.native.f16 0x0200, 1.0, 0.0", "0.0", "wrong"),
+        (LOOSE, "r = fma.native.f16 0x0400, 0.5, 0x0400", "0x0400", "approx-bound"),
+        (STRICT, "r = tanh.approx.f32 inf", "nan", "unjudged"),
     ]);
 }
 
@@ -202,6 +209,7 @@ fn an_expected_result_must_be_legal_by_the_language() {
     assert_eq!(outcome("neg.f32 a", "0x7f800001 -> nan"), Ok(()));
     assert_eq!(outcome("minnum.f32 a, 1.0", "0x7f800001 -> nan"), Ok(()));
     assert_eq!(outcome("sin.approx.f32 a", "1.0 -> 0.8415"), Ok(()));
+    assert_eq!(outcome("rcp.approx.ftz.f64 3.0", "0.0 -> 0x3fd5555500000000"), Ok(()));
     assert!(outcome("sin.approx.f32 a", "1.0 -> 0.9").is_err());
     assert!(outcome("neg.f32 a", "1.0 -> nan").is_err());
     let flushed = outcome("mul.f32 a, 0.5", "0x00800000 -> 0.0");
