@@ -17,21 +17,54 @@ fn a_campaign_on_the_systems_lavapipe_judges_most_results() {
     assert!(judged_share(&summary) > 0.9 && summary["targets"][0]["failed"] == 0, "{summary}");
 }
 
+/// A desk with a driver of this release. Another system has another lavapipe, with other bugs.
+fn with_release(driver: Lavapipe, release: &str) -> Option<Desk> {
+    let desk = Desk::with_driver(driver.icd());
+    let is_it = desk.expect(0, "devices").out.contains(&format!("Mesa {release}"));
+    assert!(is_it || driver == Lavapipe::Debian, "the fetched lavapipe is not {release}");
+    is_it.then_some(desk).or_else(|| {
+        eprintln!("nothing was checked: the system's lavapipe is not {release}");
+        None
+    })
+}
+
+fn kept_bugs_fail(driver: Lavapipe, release: &str) {
+    let Some(desk) = with_release(driver, release) else { return };
+    let out = desk.expect(1, &format!("check CORPUS/../../bugs/lavapipe-{release}.ulp --target vulkan --inputs 0")).out;
+    assert!(out.lines().all(|line| line.starts_with("  ") || line.contains(": wrong-result: ")), "{out}");
+}
+
 #[test]
-#[ignore = "needs lavapipe 22.3 and 26.2"]
-fn a_bug_of_lavapipe_22_is_found_and_is_gone_in_lavapipe_26() {
-    let (old, new) = (Desk::with_driver(Lavapipe::Debian.icd()), Desk::with_driver(Lavapipe::CondaForge.icd()));
-    if !old.expect(0, "devices").out.contains("Mesa 22.3") {
-        return eprintln!("the system's lavapipe is not 22.3");
-    }
-    old.expect(1, "run --seed 1 --kernels 400 --inputs 256 --types f32");
-    let summary = old.json("ulpfuzz.out/summary.json");
-    let found =
-        findings(&summary).iter().find(|finding| finding["id"].as_str().unwrap().starts_with("add-f32-zero-sign"));
-    let folder =
-        old.path("ulpfuzz.out/findings").join(found.unwrap_or_else(|| panic!("{summary}"))["id"].as_str().unwrap());
-    old.expect(1, &format!("check {}", folder.display()));
-    new.expect(0, &format!("check {}", folder.display()));
+#[ignore = "needs lavapipe 22.3"]
+fn the_kept_bugs_fail_on_lavapipe_22() {
+    kept_bugs_fail(Lavapipe::Debian, "22.3");
+}
+
+#[test]
+#[ignore = "needs lavapipe 26.2"]
+fn the_kept_bugs_fail_on_lavapipe_26() {
+    kept_bugs_fail(Lavapipe::CondaForge, "26.2");
+}
+
+#[test]
+#[ignore = "needs lavapipe 22.3"]
+fn a_campaign_finds_that_lavapipe_22_drops_an_added_zero() {
+    let Some(desk) = with_release(Lavapipe::Debian, "22.3") else { return };
+    desk.expect(1, "run --seed 1 --kernels 800 --inputs 256 --types f32");
+    let summary = desk.json("ulpfuzz.out/summary.json");
+    let mut ids = findings(&summary).iter().map(|finding| finding["id"].as_str().unwrap());
+    let id = ids.find(|id| id.starts_with("add-f32-zero-sign")).unwrap_or_else(|| panic!("{summary}"));
+    desk.expect(1, &format!("check ulpfuzz.out/findings/{id}"));
+    desk.expect(0, &format!("check ulpfuzz.out/findings/{id} --target ptx-sim"));
+}
+
+#[test]
+#[ignore = "needs lavapipe 26.2"]
+fn lavapipe_26_folds_a_multiply_by_one() {
+    let (desk, check) =
+        (Desk::with_driver(Lavapipe::CondaForge.icd()), "check CORPUS/canonicalize-native.ulp --target vulkan");
+    assert!(desk.expect(0, check).out.contains("canonicalize-folded"));
+    desk.expect(1, &format!("{check} --deny canonicalize-folded"));
 }
 
 #[test]
