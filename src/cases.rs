@@ -49,7 +49,7 @@ impl Default for Settings {
 pub struct Cases {
     pub(crate) settings: Settings,
     /// The menus that blocks take in turn.
-    pub(crate) menus: Vec<Menu>,
+    menus: Vec<Menu>,
 }
 
 impl Cases {
@@ -74,6 +74,11 @@ impl Cases {
             return Err(Error::Usage("no target supports an operation that fits --ops and --types".to_owned()));
         }
         Ok(Self { settings, menus })
+    }
+
+    /// The menus that blocks take in turn. There is at least one.
+    pub fn menus(&self) -> &[Menu] {
+        &self.menus
     }
 
     /// The cases with these numbers, before any lowering is chosen.

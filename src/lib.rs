@@ -5,9 +5,9 @@
 
 mod campaign;
 mod cases;
+mod coverage;
 mod error;
 mod finding;
-pub mod fuzz;
 mod out;
 mod source;
 mod target;
@@ -15,6 +15,7 @@ mod tester;
 
 pub use campaign::{Campaign, Event, Limits, Opener, Progress, Summary, TargetSummary};
 pub use cases::{Case, Cases, Settings};
+pub use coverage::{Coverage, Sighting};
 pub use error::{Error, Status};
 pub use finding::{Finding, Kind, Mismatch, Record};
 pub use out::OutDir;

@@ -35,6 +35,14 @@ impl OutDir {
         }
     }
 
+    /// Writes one finding to a folder that other processes may be adding to, and returns its path.
+    pub fn add_finding(path: &Path, finding: &Finding) -> Result<PathBuf, Error> {
+        let findings = path.join("findings");
+        let lock = fs::create_dir_all(&findings).and_then(|()| File::open(&findings)).map_err(Error::at(path))?;
+        lock.lock().map_err(Error::at(path))?;
+        Self { path: path.to_owned(), own: HashSet::new(), _lock: lock }.write_finding(finding)
+    }
+
     /// Writes a finding's folder, unless an earlier run has, and returns its path.
     pub fn write_finding(&mut self, finding: &Finding) -> Result<PathBuf, Error> {
         let folder = self.path.join("findings").join(&finding.record.id);

@@ -8,7 +8,7 @@ use reference::{Judgement, Oracle};
 use runtime::{Failure, Runtime};
 use targets::GROUP_SIZE;
 
-use crate::{Case, Error, Kind, Target};
+use crate::{Case, Error, Kind, Sighting, Target};
 
 /// The most slots in one launch, inputs and outputs together: half of the buffer size that every device takes.
 const LAUNCH_SLOTS: usize = 8 << 20;
@@ -74,6 +74,16 @@ impl<'a> Tester<'a> {
 
     /// Tries all `cases` in one module. If that fails, it is split, so that the other cases still run.
     pub fn test(&mut self, cases: &[Case]) -> Result<Vec<Outcome>, Error> {
+        self.test_into(cases, &mut None)
+    }
+
+    /// As [`Tester::test`], and also returns what the cases covered.
+    pub fn test_with_coverage(&mut self, cases: &[Case]) -> Result<(Vec<Outcome>, Vec<Sighting>), Error> {
+        let mut sightings = Some(Vec::new());
+        Ok((self.test_into(cases, &mut sightings)?, sightings.unwrap_or_default()))
+    }
+
+    fn test_into(&mut self, cases: &[Case], sightings: &mut Option<Vec<Sighting>>) -> Result<Vec<Outcome>, Error> {
         let mut outcomes = vec![Outcome::Skipped; cases.len()];
         let mut ready = Vec::new();
         for (place, case) in cases.iter().enumerate() {
@@ -83,20 +93,32 @@ impl<'a> Tester<'a> {
             }
         }
         if !ready.is_empty() {
-            self.settle(&ready, &mut outcomes)?;
+            self.settle(&ready, &mut outcomes, sightings)?;
         }
         Ok(outcomes)
     }
 
-    fn settle(&mut self, module: &[Ready], outcomes: &mut [Outcome]) -> Result<(), Error> {
+    fn settle(
+        &mut self,
+        module: &[Ready],
+        outcomes: &mut [Outcome],
+        sightings: &mut Option<Vec<Sighting>>,
+    ) -> Result<(), Error> {
         let started = Instant::now();
         let fault =
             |kind, log| Outcome::Failed(Fault { kind, log, module: module.iter().map(|ready| ready.place).collect() });
         let failure = match self.execute(module) {
             Ok(outputs) => {
                 for (ready, outputs) in module.iter().zip(outputs) {
-                    let judgement =
-                        Oracle::new(&ready.case.kernel, self.target.rules).judge(&ready.case.inputs, &outputs);
+                    let Case { kernel, inputs } = ready.case;
+                    let oracle = Oracle::new(kernel, self.target.rules);
+                    let judgement = if let Some(sightings) = sightings {
+                        let (judgement, reach) = oracle.judge_with_reach(inputs, &outputs);
+                        sightings.extend(Sighting::all(kernel, &ready.lowered, &reach));
+                        judgement
+                    } else {
+                        oracle.judge(inputs, &outputs)
+                    };
                     outcomes[ready.place] = Outcome::Ran(outputs, judgement);
                 }
                 return Ok(());
@@ -118,7 +140,7 @@ impl<'a> Tester<'a> {
         let (waited, split) = (started.elapsed(), Instant::now());
         for part in module.chunks(if has_hung { 1 } else { module.len().div_ceil(2) }) {
             if !self.is_stopped() {
-                self.settle(part, outcomes)?;
+                self.settle(part, outcomes, sightings)?;
             }
         }
         let is_explained =

@@ -1,6 +1,6 @@
 //! Random kernels on the target that `ULPFUZZ_TARGET` names, against the reference.
 #![no_main]
 
-use ulpfuzz::fuzz::{FuzzCase, differential, init};
+use ulpfuzz_fuzz::differential::{Input, init};
 
-libfuzzer_sys::fuzz_target!(init: init(), |case: FuzzCase| differential(case));
+libfuzzer_sys::fuzz_target!(init: init(), |input: Input| input.check());

@@ -14,11 +14,13 @@ pub struct Filter {
 }
 
 impl Filter {
-    pub(crate) fn admits_op(&self, form: Form) -> bool {
+    /// Whether `--ops` lets `form` be drawn.
+    pub fn admits_op(&self, form: Form) -> bool {
         self.ops.is_empty() || self.ops.iter().any(|pattern| pattern.matches(form))
     }
 
-    pub(crate) fn admits_types(&self, form: Form) -> bool {
+    /// Whether `--types` lets `form` be drawn.
+    pub fn admits_types(&self, form: Form) -> bool {
         let is_listed = |ty: &Type| self.types.contains(ty);
         let types = [form.ty, form.source];
         self.types.is_empty()

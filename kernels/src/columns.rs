@@ -1,6 +1,6 @@
 //! The inputs or results of a kernel over many lanes.
 
-use std::ops::{Index, IndexMut};
+use std::ops::{Index, IndexMut, Range};
 
 use crate::{Constant, Type};
 
@@ -63,6 +63,11 @@ impl Columns {
     pub fn values(&self, lane: usize, types: &[Type]) -> Vec<Constant> {
         let mut columns = self.columns.iter();
         types.iter().map(|&ty| Constant::from_fn(ty, |_| columns.next().map_or(0, |column| column[lane]))).collect()
+    }
+
+    /// The table of a range of lanes.
+    pub fn slice(&self, lanes: Range<usize>) -> Self {
+        Self { lanes: lanes.len(), columns: self.columns.iter().map(|column| column[lanes.clone()].to_vec()).collect() }
     }
 
     /// The table of just these lanes.

@@ -52,3 +52,18 @@ pub fn column(lanes: usize, fill: impl FnOnce(&mut [u64])) -> Vec<u64> {
     fill(&mut out);
     out
 }
+
+/// `f(… f(f(0, a[0], b[0]), a[1], b[1]) …)`.
+#[inline(always)]
+pub fn fold2(a: &[u64], b: &[u64], f: impl Fn(u64, u64, u64) -> u64) -> u64 {
+    vectorised(
+        #[inline(always)]
+        move || {
+            let (b, mut total) = (&b[..a.len()], 0);
+            for at in 0..a.len() {
+                total = f(total, a[at], b[at]);
+            }
+            total
+        },
+    )
+}

@@ -2,6 +2,8 @@
 //!
 //! The oracle judges a kernel as it is written. It knows nothing of how the kernel was lowered or run.
 
+mod classes;
+mod comparison;
 mod compute;
 mod estimate;
 mod exact;
@@ -11,14 +13,17 @@ mod free_bits;
 mod freedom;
 mod lanes;
 mod oracle;
+mod reach;
 mod rules;
 mod scalarise;
 mod tally;
 mod trace;
 
+pub use classes::ValueClass;
 pub use executions::Executions;
 pub use expectations::check_expectations;
 pub use freedom::Freedom;
 pub use oracle::{Judgement, Oracle, Place};
+pub use reach::{REACH_LANES, Reach};
 pub use rules::{Language, Rules};
 pub use tally::{Tally, Verdict};

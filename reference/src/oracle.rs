@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 
 use itertools::Itertools;
-use kernels::{Columns, Constant, Kernel, Op};
+use kernels::{Columns, Constant, Kernel};
 
 use crate::{
-    Freedom, Rules, Tally, Verdict, estimate,
+    Reach, Rules, Tally, Verdict, comparison,
     exact::Sets,
     scalarise::{Scalarised, scalarise},
     trace::{Change, Habit, Trace},
@@ -14,10 +14,11 @@ use crate::{
 
 /// Lanes are taken this many at a time, so that a kernel's columns stay in the cache.
 const TILE: usize = 1_024;
+const _: () = assert!(TILE <= comparison::MAX_LANES);
 
 /// The judge of one kernel.
 pub struct Oracle<'a> {
-    original: &'a Kernel,
+    pub(crate) original: &'a Kernel,
     pub(crate) scalar: Scalarised,
     pub(crate) rules: Rules,
 }
@@ -38,6 +39,20 @@ pub struct Judgement {
     pub tally: Tally,
     /// The wrong results, in order.
     pub wrong: Vec<Place>,
+    /// The unjudged results, in no order.
+    pub unjudged: Vec<Place>,
+}
+
+impl Judgement {
+    fn record(&mut self, tile: usize, place: Place, verdict: Verdict) {
+        let place = Place { lane: tile * TILE + place.lane, ..place };
+        self.tally.count(verdict, 1);
+        match verdict {
+            Verdict::Wrong => self.wrong.push(place),
+            Verdict::Unjudged => self.unjudged.push(place),
+            Verdict::Exact | Verdict::Allowed(_) => {}
+        }
+    }
 }
 
 impl<'a> Oracle<'a> {
@@ -79,99 +94,90 @@ impl<'a> Oracle<'a> {
 
     /// Judges every output of every lane.
     pub fn judge(&self, inputs: &Columns, outputs: &Columns) -> Judgement {
+        self.judge_tiles(inputs, outputs, |_, _| {})
+    }
+
+    /// Judges, and says of each instruction which classes of value it passed on to a judged result, in the preferred
+    /// execution of the first [`REACH_LANES`](crate::REACH_LANES) lanes.
+    pub fn judge_with_reach(&self, inputs: &Columns, outputs: &Columns) -> (Judgement, Vec<Reach>) {
+        let mut reach = None;
+        let judgement = self.judge_tiles(inputs, outputs, |trace, judgement| {
+            reach.get_or_insert_with(|| self.reach(trace, &judgement.unjudged));
+        });
+        (judgement, reach.unwrap_or_default())
+    }
+
+    /// Shows `inspect` the preferred execution of each tile, once that is judged.
+    fn judge_tiles(
+        &self,
+        inputs: &Columns,
+        outputs: &Columns,
+        mut inspect: impl FnMut(&Trace, &Judgement),
+    ) -> Judgement {
         let mut judgement = Judgement::default();
         for (at, (inputs, outputs)) in tiles(inputs).zip(tiles(outputs)).enumerate() {
-            let mut open = self.settle_by_habit(&inputs, &outputs, &mut judgement.tally);
+            let trace = self.trace(&self.preferred(), &inputs);
+            let mut open = Vec::new();
+            for (column, comparison) in self.compare(&trace, &outputs).iter().enumerate() {
+                let others = comparison.count_everyday(inputs.lanes(), |verdict, n| judgement.tally.count(verdict, n));
+                for lane in others {
+                    match comparison.verdict(lane) {
+                        Verdict::Wrong => open.push(Place { lane, column }),
+                        verdict => judgement.record(at, Place { lane, column }, verdict),
+                    }
+                }
+            }
             open.sort_unstable();
+            self.settle_by_habit(&inputs, &outputs, &mut open, |place, verdict| judgement.record(at, place, verdict));
             for places in open.chunk_by(|a, b| a.lane == b.lane) {
                 let lane = places[0].lane;
                 let verdicts = self.verdicts(&inputs.row(lane), &outputs.row(lane));
                 judgement.tally.slow_lanes += 1;
-                for &Place { column, .. } in places {
-                    judgement.tally.count(verdicts[column]);
-                    judgement.wrong.extend(
-                        (verdicts[column] == Verdict::Wrong).then_some(Place { lane: at * TILE + lane, column }),
-                    );
-                }
+                places.iter().for_each(|&place| judgement.record(at, place, verdicts[place.column]));
             }
+            inspect(&trace, &judgement);
         }
         judgement.tally.lanes = inputs.lanes() as u64;
         judgement
     }
 
-    /// The fast path: counts the results that some one legal execution explains, and returns the others.
+    /// Reports, and takes from the sorted places that are `open`, those that some one legal execution explains.
     ///
     /// A device settles each freedom the same way in most lanes. So this starts from the preferred execution, tries one
     /// change of habit after another on the lanes that are left, and keeps each change that explains something.
-    fn settle_by_habit(&self, inputs: &Columns, outputs: &Columns, tally: &mut Tally) -> Vec<Place> {
+    fn settle_by_habit(
+        &self,
+        inputs: &Columns,
+        outputs: &Columns,
+        open: &mut Vec<Place>,
+        mut report: impl FnMut(Place, Verdict),
+    ) {
+        if open.is_empty() {
+            return;
+        }
         let mut habits = self.preferred();
-        let mut open = self.compare(&habits, inputs, outputs, |_| true, |verdict| tally.count(verdict));
-        let changes = if open.is_empty() { Vec::new() } else { Change::all(&self.scalar.kernel, &self.rules) };
-        for change in changes {
-            let lanes = open.iter().map(|place| place.lane).sorted_unstable().dedup().collect_vec();
+        for change in Change::all(&self.scalar.kernel, &self.rules) {
+            let lanes = open.iter().map(|place| place.lane).dedup().collect_vec();
             if lanes.is_empty() {
                 break;
             }
-            open.sort_unstable();
             let mut changed = habits.clone();
             change.apply(&mut changed);
             let (inputs, outputs) = (inputs.gather(lanes.iter().copied()), outputs.gather(lanes.iter().copied()));
-            let in_tile = |place: Place| Place { lane: lanes[place.lane], ..place };
-            let is_open = |place| open.binary_search(&in_tile(place)).is_ok();
-            let count = |verdict: Verdict| tally.count(verdict.max(Verdict::Allowed(change.freedom())));
-            let left = self.compare(&changed, &inputs, &outputs, is_open, count);
-            if left.len() < open.len() {
+            let comparisons = self.compare(&self.trace(&changed, &inputs), &outputs);
+            let (before, mut row) = (open.len(), 0);
+            open.retain(|&place| {
+                row += usize::from(lanes[row] != place.lane);
+                let verdict = comparisons[place.column].verdict(row);
+                if verdict != Verdict::Wrong {
+                    report(place, verdict.max(Verdict::Allowed(change.freedom())));
+                }
+                verdict == Verdict::Wrong
+            });
+            if open.len() < before {
                 habits = changed;
             }
-            open = left.into_iter().map(in_tile).collect();
         }
-        open
-    }
-
-    /// Compares the `wanted` outputs with one execution. Reports those that it explains, and returns the others.
-    fn compare(
-        &self,
-        habits: &[Habit],
-        inputs: &Columns,
-        outputs: &Columns,
-        wanted: impl Fn(Place) -> bool,
-        mut report: impl FnMut(Verdict),
-    ) -> Vec<Place> {
-        let kernel = &self.scalar.kernel;
-        let trace = self.trace(habits, inputs);
-        let unjudged = trace.unjudged();
-        let free = std::cell::LazyCell::new(|| trace.free_bits());
-        let mut open = Vec::new();
-        for (column, &result) in kernel.results.iter().enumerate() {
-            let (expected, obtained) = (trace.bits(result), &outputs[column]);
-            let (format, definition) = (kernel.type_of(result).scalar.format(), kernel.definition(result));
-            let bounded = definition.filter(|source| self.rules.language.is_estimate(source.form)).map(|source| {
-                trace.with_operands(source, |operands| estimate::judge(source.form, &self.rules, operands, obtained))
-            });
-            let passing = match definition {
-                Some(source) if source.form.op == Op::Canonicalize => Freedom::CanonicalizeFolded,
-                _ => Freedom::SnanPasses,
-            };
-            for lane in (0..inputs.lanes()).filter(|&lane| wanted(Place { lane, column })) {
-                let (bits, difference) = (obtained[lane], obtained[lane] ^ expected[lane]);
-                let listed = match format {
-                    _ if difference == 0 => Verdict::Exact,
-                    _ if difference & !free[result.0][lane] != 0 => Verdict::Wrong,
-                    Some(format) if format.is_infinite(bits) => Verdict::Wrong,
-                    Some(format) if format.is_signalling(bits) && difference & format.quiet_bit() != 0 => {
-                        Verdict::Allowed(passing)
-                    }
-                    _ => Verdict::Allowed(Freedom::NanBits),
-                };
-                let verdict = match &bounded {
-                    _ if unjudged[result.0].as_ref().is_some_and(|lanes| lanes[lane] != 0) => Verdict::Unjudged,
-                    Some(bounded) => bounded[lane].of_estimate(listed, &self.rules),
-                    None => listed,
-                };
-                if verdict == Verdict::Wrong { open.push(Place { lane, column }) } else { report(verdict) }
-            }
-        }
-        open
     }
 }
 
@@ -179,6 +185,6 @@ fn tiles(columns: &Columns) -> impl Iterator<Item = Cow<'_, Columns>> {
     let lanes = columns.lanes();
     (0..lanes).step_by(TILE).map(move |start| match lanes {
         ..=TILE => Cow::Borrowed(columns),
-        _ => Cow::Owned(columns.gather(start..lanes.min(start + TILE))),
+        _ => Cow::Owned(columns.slice(start..lanes.min(start + TILE))),
     })
 }

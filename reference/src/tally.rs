@@ -53,13 +53,13 @@ pub struct Tally {
 }
 
 impl Tally {
-    pub(crate) fn count(&mut self, verdict: Verdict) {
+    pub(crate) fn count(&mut self, verdict: Verdict, results: u64) {
         *match verdict {
             Verdict::Exact => &mut self.exact,
             Verdict::Allowed(freedom) => &mut self.allowed[freedom as usize],
             Verdict::Unjudged => &mut self.unjudged,
             Verdict::Wrong => &mut self.wrong,
-        } += 1;
+        } += results;
     }
 
     /// Results that were [`Verdict::Allowed`].

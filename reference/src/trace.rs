@@ -111,6 +111,10 @@ impl<'a> Trace<'a> {
         trace
     }
 
+    pub fn lanes(&self) -> usize {
+        self.lanes
+    }
+
     pub fn bits(&self, operand: impl Into<Operand>) -> Cow<'_, [u64]> {
         match operand.into() {
             Operand::Value(value) => Cow::from(&self.values[value.0][..]),

@@ -16,7 +16,7 @@ use runtime::Runtime;
 use summary::{FindingStatus, FindingSummary};
 pub use summary::{Summary, TargetSummary};
 
-use crate::{Cases, Error, Finding, OutDir, Outcome, Record, Target, Tester, finding::FORMAT};
+use crate::{Cases, Error, Finding, OutDir, Outcome, Record, Sighting, Target, Tester, finding::FORMAT};
 
 /// How often progress is shown, and how often `summary.json` is brought up to date.
 const TICK: Duration = Duration::from_millis(250);
@@ -68,7 +68,7 @@ pub struct Campaign<'a> {
 
 /// What a job sends back.
 enum Message {
-    Outcomes { target: usize, outcomes: Vec<Outcome> },
+    Outcomes { target: usize, outcomes: Vec<Outcome>, sightings: Vec<Sighting> },
     Finding { target: usize, case: u64, finding: Box<Finding> },
     Error(Error),
 }
@@ -77,7 +77,8 @@ impl Campaign<'_> {
     /// Runs to the end. `summary.json` is written even if a device is lost.
     pub fn run(&self, out: &mut OutDir, progress: Progress) -> Result<Summary, Error> {
         let started = Instant::now();
-        let targets = self.targets.iter().map(TargetSummary::new).collect();
+        let targets =
+            self.targets.iter().map(|target| TargetSummary::new(target, &self.cases.settings.filter)).collect();
         let mut summary = Summary {
             format: FORMAT,
             seed: self.cases.settings.seed,
@@ -158,13 +159,13 @@ impl Campaign<'_> {
                 for (number, case) in (first..).zip(&mut cases) {
                     self.cases.draw_lowerings(number, &mut case.kernel, &mut tester.engine);
                 }
-                let outcomes = tester.test(&cases)?;
+                let (outcomes, sightings) = tester.test_with_coverage(&cases)?;
                 for (place, outcome) in outcomes.iter().enumerate() {
                     if let Some(finding) = Finding::investigate(tester, &cases, place, outcome)? {
                         send(Message::Finding { target, case: first + place as u64, finding: Box::new(finding) })?;
                     }
                 }
-                send(Message::Outcomes { target, outcomes })?;
+                send(Message::Outcomes { target, outcomes, sightings })?;
             }
         }
         Ok(())
@@ -179,7 +180,8 @@ impl Campaign<'_> {
     ) -> Result<(), Error> {
         let (target, case, finding) = match message {
             Message::Error(cause) => return Err(cause),
-            Message::Outcomes { target, outcomes } => {
+            Message::Outcomes { target, outcomes, sightings } => {
+                summary.targets[target].coverage.extend(sightings);
                 outcomes.iter().for_each(|outcome| summary.targets[target].count(outcome));
                 return Ok(());
             }

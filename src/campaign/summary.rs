@@ -3,10 +3,11 @@
 
 use std::collections::BTreeMap;
 
+use generator::Filter;
 use reference::Tally;
 use serde::{Serialize, Serializer};
 
-use crate::{Kind, Outcome, Status, Target};
+use crate::{Coverage, Kind, Outcome, Status, Target};
 
 /// What a campaign has done so far.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -32,6 +33,7 @@ pub struct TargetSummary {
     pub unsimulated: u64,
     #[serde(flatten, serialize_with = "tally_fields")]
     pub tally: Tally,
+    pub coverage: Coverage,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -65,7 +67,7 @@ impl Summary {
 }
 
 impl TargetSummary {
-    pub(super) fn new(target: &Target) -> Self {
+    pub(super) fn new(target: &Target, filter: &Filter) -> Self {
         let runtime::Device { name: device, driver, hardware, .. } = target.device.clone();
         let tally = Tally::default();
         Self {
@@ -78,6 +80,7 @@ impl TargetSummary {
             unsupported: 0,
             unsimulated: 0,
             tally,
+            coverage: Coverage::new(target, filter),
         }
     }
 

@@ -1,6 +1,5 @@
 //! The engine against the reference and against the targets' own validators, with no device.
 
 mod docs;
-mod profiles;
 mod rules;
 mod validators;

@@ -7,58 +7,15 @@ use std::{
 };
 
 use enumset::EnumSet;
-use generator::{Entropy, Filter, Menu, Mix, Offer, Stream, hard_inputs, random_kernel};
+use generator::{Entropy, Mix, Stream, hard_inputs, random_kernel};
 use kernels::{Columns, Form, Kernel, Modifier, Op, Via};
 use rayon::prelude::*;
-use reference::{Language, Oracle, Verdict};
+use reference::Language;
 use ulpfuzz_lowering::{Engine, Lowered, Profile, PtxProfile};
-
-use crate::profiles::{self, each_lowering, language};
-
-/// The inputs of the lowered kernel: the original's, and its loaded constants.
-fn with_constants(lowered: &Lowered, inputs: &Columns) -> Columns {
-    let constants =
-        lowered.constants.iter().flat_map(|constant| constant.elements()).map(|&bits| vec![bits; inputs.lanes()]);
-    Columns::new(inputs.lanes(), inputs.columns().iter().cloned().chain(constants).collect())
-}
-
-/// Checks all lanes under each habit that a device may have, and the first `thorough` under every mix of freedoms.
-fn check(
-    original: &Kernel,
-    lowered: &Lowered,
-    language: Language,
-    inputs: &Columns,
-    thorough: usize,
-) -> Result<(), String> {
-    let (judge, device) = (Oracle::new(original, language), Oracle::new(&lowered.kernel, language));
-    let device_inputs = with_constants(lowered, inputs);
-    let fault = |lane, what: String| {
-        Err(format!("{language:?}\n{original}on {:x?} {what}, as\n{}", inputs.row(lane), lowered.kernel))
-    };
-    for outputs in device.habitual_outputs(&device_inputs) {
-        if let Some(place) = judge.judge(inputs, &outputs).wrong.first() {
-            return fault(place.lane, format!("may give {:x?}", outputs.row(place.lane)));
-        }
-    }
-    let has_freedom = lowered.kernel.body.iter().any(|instruction| instruction.form.is_arithmetic());
-    for lane in (0..thorough).filter(|_| has_freedom) {
-        let executions = device.executions(&device_inputs.row(lane));
-        if executions.converts_out_of_range && language != Language::Ptx {
-            return fault(lane, "converts a value that does not fit".to_owned());
-        }
-        for outputs in executions.outputs {
-            let verdicts =
-                judge.verdicts(&inputs.row(lane), &outputs.iter().map(|bits| bits.unwrap_or(0)).collect::<Vec<_>>());
-            let is_legal = |(verdict, bits): (Verdict, &Option<u64>)| {
-                verdict == Verdict::Unjudged || verdict != Verdict::Wrong && bits.is_some()
-            };
-            if !verdicts.into_iter().zip(&outputs).all(is_legal) {
-                return fault(lane, format!("may give {outputs:x?}"));
-            }
-        }
-    }
-    Ok(())
-}
+use ulpfuzz_lowering_check::{
+    check, check_drawn, menu,
+    profiles::{self, each_lowering, language},
+};
 
 /// Runs `test` on each distinct lowering of `forms` on each profile, and returns the rules that fired.
 fn for_each_lowering(
@@ -157,8 +114,7 @@ fn exhaustive_rules_up_to_32_bits() {
 fn random_kernels_with_drawn_lowerings_are_right() {
     let fired = profiles::all().into_par_iter().enumerate().map(|(seed, profile)| {
         let (mut engine, language, mut fired) = (Engine::new(profile), language(&profile), EnumSet::<Via>::new());
-        let offer = |form| Some(Offer { cost: engine.cost(form)?, is_leaf: language.clouds_its_uses(form) });
-        let menu = Menu::new(Filter::default(), offer).unwrap();
+        let menu = menu(&mut engine).unwrap();
         for case in 0..400 {
             let entropy = |stream| Entropy::seeded(seed as u64, stream, case);
             let mut kernel =
@@ -167,9 +123,8 @@ fn random_kernels_with_drawn_lowerings_are_right() {
             engine.draw_lowerings(&mut kernel, |end| choices.below(end));
             let lowered = engine.lower(&kernel).unwrap();
             fired.extend(lowered.fired.iter().flatten());
-            let thorough = if lowered.kernel.body.len() <= 8 && kernel.output_scalars().len() <= 2 { 8 } else { 0 };
             let inputs = hard_inputs(&kernel, 128, &mut entropy(Stream::Inputs));
-            check(&kernel, &lowered, language, &inputs, thorough).unwrap_or_else(|fault| panic!("{fault}"));
+            check_drawn(&kernel, &lowered, language, &inputs).unwrap_or_else(|fault| panic!("{fault}"));
         }
         fired
     });

@@ -7,8 +7,7 @@ use kernels::{Constant, Kernel, Op};
 use rayon::prelude::*;
 use targets::{Code, Sm};
 use ulpfuzz_lowering::{Engine, Lowered, Profile, emit};
-
-use crate::profiles::{self, each_lowering};
+use ulpfuzz_lowering_check::profiles::{self, each_lowering};
 
 const RANDOM_KERNELS: u64 = 256;
 

@@ -4,6 +4,7 @@ mod apfloat;
 #[cfg(feature = "berkeley")]
 mod berkeley;
 mod call;
+pub mod calls;
 mod cases;
 mod host;
 

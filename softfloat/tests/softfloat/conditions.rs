@@ -1,9 +1,7 @@
 //! What must not change a result: the column's length, stray high bits, and the host's float mode.
 
 use ulpfuzz_softfloat::{Format, InstructionSet, Mode};
-use ulpfuzz_softfloat_peers::{Call, Cases, Columns};
-
-use crate::calls;
+use ulpfuzz_softfloat_peers::{Call, Cases, Columns, calls};
 
 fn results(call: Call, inputs: &Columns) -> Vec<u64> {
     let mut out = vec![u64::MAX; inputs[0].len()];

@@ -1,6 +1,5 @@
 //! The softfloat against its peers, against known answers, and against itself under other conditions.
 
-mod calls;
 mod conditions;
 mod known;
 mod peers;

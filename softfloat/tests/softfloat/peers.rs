@@ -1,9 +1,7 @@
 //! Bit-for-bit agreement with the peers, under every instruction set that the host has.
 
 use ulpfuzz_softfloat::{Format, Mode, Relations, Rounding};
-use ulpfuzz_softfloat_peers::{Arithmetic, Call, Cases, Columns, Peer};
-
-use crate::calls;
+use ulpfuzz_softfloat_peers::{Arithmetic, Call, Cases, Columns, Peer, calls};
 
 /// Checks each call that `peer` has, and that this came to at least `at_least` rows.
 fn check(peer: Peer, calls: Vec<Call>, at_least: usize, mut inputs: impl FnMut(Call) -> Columns) {

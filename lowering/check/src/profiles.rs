@@ -1,9 +1,9 @@
 //! The profiles and forms that the tests range over.
 
 use kernels::{Form, Kernel, Via};
+use lowering::{Engine, Profile, PtxProfile};
 use reference::Language;
 use targets::{FloatControls, PtxVersion, Sm, VulkanFeatures};
-use ulpfuzz_lowering::{Engine, Profile, PtxProfile};
 
 /// Every chip at its default version, and those versions at which a chip lacks something.
 pub fn ptx() -> Vec<Profile> {
@@ -38,10 +38,12 @@ pub fn strict_vulkan() -> Vec<Profile> {
     devices.map(Profile::Vulkan).into()
 }
 
+/// All of those.
 pub fn all() -> Vec<Profile> {
     [ptx(), plain_vulkan(), strict_vulkan()].concat()
 }
 
+/// The language of the code that a profile gets.
 pub fn language(profile: &Profile) -> Language {
     match profile {
         Profile::Ptx(_) => Language::Ptx,

@@ -1,0 +1,139 @@
+//! Random kernels on one target, against the reference. `docs/cargo-fuzz.md` lists the environment variables.
+
+use std::{
+    cell::RefCell,
+    env, fmt,
+    panic::{self, AssertUnwindSafe},
+    path::PathBuf,
+    process, slice,
+    str::FromStr,
+    time::Duration,
+};
+
+use arbitrary::{Arbitrary, Unstructured};
+use generator::Menu;
+use reference::Freedom;
+use runtime::{Isolated, Runtime, Worker};
+use ulpfuzz::{Case, Cases, Error, Family, Finding, Mismatch, OutDir, Outcome, Settings, Target, TargetSpec, Tester};
+
+use crate::{counters, draw};
+
+/// The argument that makes this program a worker.
+const WORKER: &str = "--ulpfuzz-worker";
+/// How long a compiler or device may take to answer.
+const TIMEOUT: Duration = Duration::from_secs(20);
+
+/// The target, which stays open for the life of the process.
+struct Harness {
+    tester: Tester<'static>,
+    menu: Menu,
+}
+
+impl Harness {
+    fn open() -> Result<Self, Error> {
+        let spec = variable("ULPFUZZ_TARGET", TargetSpec::from_str)?.unwrap_or(Family::PtxSim.into());
+        let denied = variable("ULPFUZZ_DENY", |list| {
+            let freedom = |name: &str| name.trim().parse::<Freedom>().map_err(|_| format!("unknown rule `{name}`"));
+            list.split(',').map(freedom).collect()
+        })?;
+        // In this process the simulator's edges guide the fuzzer too. A driver's crash would leave no finding.
+        let runtime: Box<dyn Runtime> = if spec.family == Family::PtxSim {
+            spec.backend().open().map_err(|cause| spec.missing(cause))?
+        } else {
+            let program = env::current_exe().map_err(|cause| Error::Internal(cause.to_string()))?;
+            let worker = Worker { program, args: vec![WORKER.into()] };
+            Box::new(Isolated::open(&worker, &spec.backend(), TIMEOUT).map_err(|cause| spec.missing(cause))?)
+        };
+        let target = Box::leak(Box::new(Target::new(spec, runtime.device().clone(), denied.unwrap_or_default())?));
+        let menu = Cases::new(Settings::default(), slice::from_ref(target))?.menus()[0].clone();
+        Ok(Self { tester: Tester::new(target, runtime), menu })
+    }
+
+    fn with<T>(action: impl FnOnce(&mut Self) -> Result<T, Error>) -> T {
+        // Never dropped, since the order in which a process's parts end is not known.
+        thread_local!(static HARNESS: &'static RefCell<Harness> = Box::leak(Box::new(or_exit(Harness::open()).into())));
+        HARNESS.with(|harness| or_exit(action(&mut harness.borrow_mut())))
+    }
+}
+
+fn variable<T>(name: &str, parse: impl Fn(&str) -> Result<T, String>) -> Result<Option<T>, Error> {
+    let text = env::var_os(name).filter(|text| !text.is_empty());
+    text.map(|text| parse(&text.to_string_lossy()))
+        .transpose()
+        .map_err(|cause| Error::Usage(format!("{name}: {cause}")))
+}
+
+/// A missing device or a bad setting is no fault of the input at hand, so it must leave no artifact.
+#[expect(unsafe_code, reason = "libFuzzer takes an ordinary exit for a crash")]
+fn or_exit<T>(result: Result<T, Error>) -> T {
+    result.unwrap_or_else(|error| {
+        assert!(!matches!(error, Error::Internal(_)), "{error}");
+        eprintln!("error: {error}");
+        // SAFETY: `_exit` has no precondition.
+        unsafe { libc::_exit(error.status() as i32) }
+    })
+}
+
+/// Opens the target, or ends the process with the reason. Call it before fuzzing starts.
+pub fn init() {
+    if env::args_os().nth(1).is_some_and(|argument| argument == WORKER) {
+        process::exit(runtime::serve().is_err().into());
+    }
+    Harness::with(|_| Ok(()));
+}
+
+/// A kernel and its inputs. It prints as a `.ulp` test.
+pub struct Input(Case);
+
+impl<'a> Arbitrary<'a> for Input {
+    fn arbitrary(bytes: &mut Unstructured<'a>) -> arbitrary::Result<Self> {
+        Harness::with(|harness| Ok(draw::case(bytes, &harness.menu, &mut harness.tester.engine))).map(Self)
+    }
+}
+
+impl Input {
+    /// Runs the kernel on the target.
+    ///
+    /// # Panics
+    ///
+    /// On a finding, once its folder is written: that is how libFuzzer hears of it.
+    pub fn check(self) {
+        let batch = [self.0];
+        let found = Harness::with(|harness| {
+            let (outcomes, sightings) = harness.tester.test_with_coverage(&batch)?;
+            counters::report(sightings);
+            Finding::investigate(&mut harness.tester, &batch, 0, &outcomes[0])
+        });
+        let is_wanted = |finding: &Finding| env::var("ULPFUZZ_FINDING").ok().is_none_or(|id| id == finding.record.id);
+        let Some(finding) = found.filter(is_wanted) else { return };
+        let out = env::var_os("ULPFUZZ_OUT").map_or_else(|| PathBuf::from("ulpfuzz.out"), PathBuf::from);
+        eprintln!("DEDUP_TOKEN: {}\n{}", finding.record.id, finding.reduced);
+        match OutDir::add_finding(&out, &finding) {
+            Ok(folder) => panic!("finding saved in {}", folder.display()),
+            Err(error) => panic!("the finding was not saved: {error}"),
+        }
+    }
+
+    /// The first wrong result, if there is one and ulpfuzz itself does not panic on the way.
+    fn mismatch(&self) -> Option<Mismatch> {
+        let run = |harness: &mut Harness| {
+            let Some(Outcome::Ran(outputs, judgement)) = harness.tester.test(slice::from_ref(&self.0))?.pop() else {
+                return Ok(None);
+            };
+            let rules = harness.tester.target.rules;
+            Ok(judgement.wrong.first().map(|&place| Mismatch::new(&self.0, &outputs, place, rules)))
+        };
+        // libFuzzer's hook would abort.
+        let hook = panic::take_hook();
+        let mismatch = panic::catch_unwind(AssertUnwindSafe(|| Harness::with(run)));
+        panic::set_hook(hook);
+        mismatch.ok().flatten()
+    }
+}
+
+/// Prints the input that gives a wrong result, or else all of them.
+impl fmt::Debug for Input {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.mismatch().map_or_else(|| draw::whole_test(&self.0), |mismatch| mismatch.test()))
+    }
+}
