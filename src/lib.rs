@@ -10,6 +10,7 @@ mod error;
 mod finding;
 mod out;
 mod source;
+mod sweep;
 mod target;
 mod tester;
 
@@ -20,5 +21,6 @@ pub use error::{Error, Status};
 pub use finding::{Finding, Kind, Mismatch, Record};
 pub use out::OutDir;
 pub use source::read_tests;
+pub use sweep::{Sweep, SweepError, SweepPlan, SweepRow, SweepTable, Worst};
 pub use target::{Family, Target, TargetSpec};
 pub use tester::{Fault, Outcome, Tester};

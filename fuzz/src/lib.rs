@@ -6,3 +6,8 @@ mod draw;
 pub mod parsers;
 pub mod rules;
 pub mod softfloat;
+
+// This is libFuzzer's own mutator. Naming one turns off `-len_control`, which keeps inputs to a few bytes for minutes.
+libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, _seed: u32| {
+    libfuzzer_sys::fuzzer_mutate(data, size, max_size)
+});

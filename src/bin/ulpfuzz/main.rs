@@ -6,6 +6,7 @@ mod devices;
 mod emit;
 mod eval;
 mod run;
+mod sweep;
 mod targeting;
 
 use std::{path::PathBuf, process::ExitCode};
@@ -40,6 +41,8 @@ enum Command {
     },
     /// Print the code that a target would get for a .ulp file
     Emit(emit::Arguments),
+    /// Run one operation on every input, up to 2^32
+    Sweep(sweep::Arguments),
     /// Keep a device for the process that started this one
     #[command(hide = true)]
     Worker,
@@ -57,6 +60,7 @@ fn main() -> ExitCode {
         Command::Check(arguments) => check::check(&arguments),
         Command::Eval { file } => eval::eval(&file),
         Command::Emit(arguments) => emit::emit(&arguments),
+        Command::Sweep(arguments) => sweep::sweep(&arguments),
         Command::Worker => runtime::serve().map(|()| Status::Clean).map_err(|cause| Error::Internal(cause.to_string())),
     };
     let status = status.unwrap_or_else(|error| {

@@ -26,6 +26,18 @@ pub fn count(range: std::ops::RangeInclusive<u64>) -> RangedU64ValueParser<usize
     RangedU64ValueParser::new().range(range)
 }
 
+/// The jobs that were asked for, or else one for each core.
+pub fn job_count(asked: Option<usize>) -> usize {
+    asked.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from))
+}
+
+/// A flag that Ctrl-C and SIGTERM set from now on, in place of ending the process.
+pub fn interruption() -> Result<&'static AtomicBool, Error> {
+    static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+    let handled = ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::Relaxed));
+    handled.map(|()| &INTERRUPTED).map_err(|cause| Error::Internal(cause.to_string()))
+}
+
 #[derive(Args)]
 pub struct Arguments {
     #[command(flatten)]
@@ -63,7 +75,6 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<Status, Error> {
-    static INTERRUPTED: AtomicBool = AtomicBool::new(false);
     let Arguments { targeting, time, kernels, seed, ops, types, length, inputs, jobs, batch, out } = arguments;
     let targets: Vec<_> = targeting
         .specs()?
@@ -74,18 +85,17 @@ pub fn run(arguments: Arguments) -> Result<Status, Error> {
     let seed = seed.unwrap_or_else(|| RandomState::new().hash_one(()) >> 32);
     let cases = Cases::new(Settings { seed, filter: Filter { ops, types }, length, inputs }, &targets)?;
     let mut out_dir = OutDir::open(&out)?;
-    ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::Relaxed))
-        .map_err(|cause| Error::Internal(cause.to_string()))?;
+    let interrupted = interruption()?;
     note(format_args!("seed {seed}\n{}", targets.iter().format("\n")));
 
-    let jobs = jobs.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
+    let jobs = job_count(jobs);
     let limits = Limits { time: time.or(kernels.is_none().then_some(DEFAULT_TIME)), kernels, jobs, batch };
     let campaign = Campaign {
         targets: &targets,
         cases: &cases,
         limits,
         open: &|target| targeting.reopen(target),
-        interrupted: &INTERRUPTED,
+        interrupted,
     };
     let mut line = LiveLine::new();
     let summary = campaign.run(&mut out_dir, &mut |event| match event {
