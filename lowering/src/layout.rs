@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use kernels::{Columns, Scalar, Type};
+use softfloat::vectorised;
 
 use crate::Lowered;
 
@@ -82,19 +83,35 @@ impl Lowered {
         let columns =
             inputs.columns().iter().map(|column| &column[wanted.clone()]).chain(constants.iter().map(Vec::as_slice));
         let start = buffer.len();
-        buffer.resize(start + self.input_columns() * lanes, 0);
         for (bits, (_, column, shift)) in columns.zip(elements(&self.kernel.params)) {
-            buffer[start + column * lanes..].iter_mut().zip(bits).for_each(|(slot, bits)| *slot |= bits << shift);
+            let first = start + column * lanes;
+            // A column's first element is its lowest.
+            if first == buffer.len() {
+                buffer.extend_from_slice(bits);
+                buffer.resize(first + lanes, 0);
+            } else {
+                let slots = &mut buffer[first..first + bits.len()];
+                vectorised(
+                    #[inline(always)]
+                    move || (0..slots.len()).for_each(|at| slots[at] |= bits[at] << shift),
+                );
+            }
         }
     }
 
     /// Its results in the first `lanes` lanes of the next of `columns`.
     pub fn read_outputs<'a>(&self, columns: &mut impl Iterator<Item = &'a [u64]>, lanes: usize) -> Columns {
-        let own: Vec<_> = columns.take(self.output_columns()).collect();
-        let read = |(scalar, column, shift): (Scalar, usize, usize)| {
-            let mask = scalar.mask();
-            own[column][..lanes].iter().map(|slot| slot >> shift & mask).collect()
+        let elements = elements(&self.kernel.result_types());
+        let own: Vec<_> = columns.take(elements.iter().map(|element| element.1 + 1).max().unwrap_or(0)).collect();
+        let read = |&(scalar, column, shift): &(Scalar, usize, usize)| {
+            let (mask, mut bits) = (scalar.mask(), own[column][..lanes].to_vec());
+            let slots = &mut bits[..];
+            vectorised(
+                #[inline(always)]
+                move || slots.iter_mut().for_each(|slot| *slot = *slot >> shift & mask),
+            );
+            bits
         };
-        Columns::new(lanes, elements(&self.kernel.result_types()).into_iter().map(read).collect())
+        Columns::new(lanes, elements.iter().map(read).collect())
     }
 }

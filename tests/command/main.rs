@@ -6,3 +6,4 @@ mod faults;
 mod files;
 mod lavapipe;
 mod running;
+mod sweeps;

@@ -90,13 +90,8 @@ pub fn run(arguments: Arguments) -> Result<Status, Error> {
 
     let jobs = job_count(jobs);
     let limits = Limits { time: time.or(kernels.is_none().then_some(DEFAULT_TIME)), kernels, jobs, batch };
-    let campaign = Campaign {
-        targets: &targets,
-        cases: &cases,
-        limits,
-        open: &|target| targeting.reopen(target),
-        interrupted,
-    };
+    let campaign =
+        Campaign { targets: &targets, cases: &cases, limits, open: &|target| targeting.reopen(target), interrupted };
     let mut line = LiveLine::new();
     let summary = campaign.run(&mut out_dir, &mut |event| match event {
         Event::Tick(summary) => line.show(progress(summary)),

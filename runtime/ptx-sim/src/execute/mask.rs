@@ -53,7 +53,7 @@ impl Mask {
     }
 
     pub fn is_empty(self) -> bool {
-        self == Self::default()
+        self.0.into_iter().fold(0, |any, word| any | word) == 0
     }
 
     pub fn threads(self) -> impl Iterator<Item = usize> {

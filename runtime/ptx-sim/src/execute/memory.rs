@@ -32,30 +32,47 @@ pub fn base_address(buffer: usize) -> u64 {
     (buffer as u64 + 1) << OFFSET_BITS
 }
 
-pub fn load(buffers: &[Buffer], access: Access, active: Mask, addresses: &[u64], out: &mut [u64]) -> Outcome<()> {
+/// The threads that take part in an access: `only` these, or else all `count`.
+fn threads(only: Option<&Mask>, count: usize) -> impl Iterator<Item = usize> {
+    only.copied().unwrap_or(Mask::first(count)).threads()
+}
+
+pub fn load(
+    buffers: &[Buffer],
+    access: Access,
+    only: Option<&Mask>,
+    addresses: &[u64],
+    out: &mut [u64],
+) -> Outcome<()> {
     let field = low_bits(8 * u32::from(access.bytes));
-    if let Some(run) = Run::of_tile(buffers, access, active, addresses) {
+    if let Some(run) = Run::of_tile(buffers, access, only, addresses) {
         map(out, [run.slots(buffers)], move |[slot]| (slot >> run.shift) & field);
         return Ok(());
     }
     // Later steps compute on the idle threads' values too, so those must fit the type.
     out.fill(0);
-    for thread in active.threads() {
+    for thread in threads(only, addresses.len()) {
         let run = Run::locate(buffers, access, addresses[thread], 1).map_err(|fault| (thread, fault))?;
         out[thread] = (run.slots(buffers)[0] >> run.shift) & field;
     }
     Ok(())
 }
 
-pub fn store(buffers: &mut [Buffer], access: Access, active: Mask, addresses: &[u64], values: &[u64]) -> Outcome<()> {
+pub fn store(
+    buffers: &mut [Buffer],
+    access: Access,
+    only: Option<&Mask>,
+    addresses: &[u64],
+    values: &[u64],
+) -> Outcome<()> {
     let field = low_bits(8 * u32::from(access.bytes));
     let merge = move |slot: u64, value: u64, shift: u32| (slot & !(field << shift)) | (value << shift);
-    if let Some(run) = Run::of_tile(buffers, access, active, addresses) {
+    if let Some(run) = Run::of_tile(buffers, access, only, addresses) {
         let slots = run.slots_mut(buffers).map_err(|fault| (0, fault))?;
         update(slots, [values], move |slot, [value]| merge(slot, value, run.shift));
         return Ok(());
     }
-    for thread in active.threads() {
+    for thread in threads(only, addresses.len()) {
         let run = Run::locate(buffers, access, addresses[thread], 1).map_err(|fault| (thread, fault))?;
         let slot = &mut run.slots_mut(buffers).map_err(|fault| (thread, fault))?[0];
         *slot = merge(*slot, values[thread], run.shift);
@@ -75,8 +92,8 @@ struct Run {
 
 impl Run {
     /// The usual case: every thread takes part, and each has the slot after its neighbour's.
-    fn of_tile(buffers: &[Buffer], access: Access, active: Mask, addresses: &[u64]) -> Option<Self> {
-        if active != Mask::first(addresses.len()) || access.alignment > 8 {
+    fn of_tile(buffers: &[Buffer], access: Access, only: Option<&Mask>, addresses: &[u64]) -> Option<Self> {
+        if only.is_some() || access.alignment > 8 {
             return None;
         }
         let consecutive = vectorised(

@@ -19,7 +19,7 @@ use mask::Mask;
 use registers::{Column, Registers};
 
 /// The threads in a tile: enough to hide the cost of starting a step, and few enough that the columns stay in cache.
-const TILE: usize = 256;
+const TILE: usize = 512;
 
 /// How many steps a tile may repeat. A bit-by-bit f64 remainder in each of 64 kernels needs a few million.
 const STEP_LIMIT: usize = 1 << 24;
@@ -42,17 +42,15 @@ impl Grid {
 
     /// Gives `out` a special register of the threads from `first` on.
     fn fill(self, special: Special, first: usize, out: &mut [u64]) {
-        let (mut group, mut thread) = (first / self.group_size, first % self.group_size);
-        for value in out {
-            *value = match special {
-                Special::ThreadInGroup => thread,
-                Special::GroupSize => self.group_size,
-                Special::Group => group,
-                Special::Groups => self.groups,
-            } as u64;
-            thread += 1;
-            if thread == self.group_size {
-                (group, thread) = (group + 1, 0);
+        let (group, thread) = (first / self.group_size, first % self.group_size);
+        let (head, rest) = out.split_at_mut(out.len().min(self.group_size - thread));
+        let parts = [(head, thread)].into_iter().chain(rest.chunks_mut(self.group_size).map(|part| (part, 0)));
+        for ((part, thread), group) in parts.zip(group..) {
+            match special {
+                Special::ThreadInGroup => part.iter_mut().zip(thread as u64..).for_each(|(value, id)| *value = id),
+                Special::GroupSize => part.fill(self.group_size as u64),
+                Special::Group => part.fill(group as u64),
+                Special::Groups => part.fill(self.groups as u64),
             }
         }
     }
@@ -89,11 +87,11 @@ impl Machine<'_, '_> {
             && at < steps.len()
         {
             let next_join = waiting.0.last().map_or(steps.len(), |&(position, _)| position.min(steps.len()));
-            let mut staying = active;
+            let (mut staying, is_whole) = (active, active == Mask::first(self.threads));
             while at < next_join {
                 let step = &steps[at];
                 at += 1;
-                let branch = self.step(step, active).map_err(|(thread, fault)| Error::Fault {
+                let branch = self.step(step, active, is_whole).map_err(|(thread, fault)| Error::Fault {
                     line: step.line,
                     thread: self.first + thread,
                     fault,
@@ -113,8 +111,9 @@ impl Machine<'_, '_> {
         Ok(())
     }
 
-    /// Runs a step on the `active` threads. A branch returns its target, and the threads that go there.
-    fn step(&mut self, step: &Step, active: Mask) -> Outcome<Option<(usize, Mask)>> {
+    /// Runs a step on the `active` threads, which may be the whole tile. A branch returns its target, and the threads
+    /// that go there.
+    fn step(&mut self, step: &Step, active: Mask, is_whole: bool) -> Outcome<Option<(usize, Mask)>> {
         let sources = self.registers.read(&step.sources, active, self.threads)?;
         let out = &mut self.scratch.0[..self.threads];
         match step.action {
@@ -124,8 +123,12 @@ impl Machine<'_, '_> {
             Action::Bits(op) => integer::untyped(op, sources, out),
             Action::Integer(op, ty) => integer::typed(op, ty, sources, out),
             Action::Float(op, format) => float::apply(op, format, sources, out),
-            Action::Load(access) => memory::load(self.buffers, access, active, sources[0], out)?,
-            Action::Store(access) => memory::store(self.buffers, access, active, sources[0], sources[1])?,
+            Action::Load(access) => {
+                memory::load(self.buffers, access, (!is_whole).then_some(&active), sources[0], out)?
+            }
+            Action::Store(access) => {
+                memory::store(self.buffers, access, (!is_whole).then_some(&active), sources[0], sources[1])?
+            }
             Action::Branch { target, .. } if step.sources.is_empty() => return Ok(Some((target, active))),
             Action::Branch { target, when } => {
                 let failing = Mask::where_equal(sources[0], u64::from(!when));
