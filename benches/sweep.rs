@@ -2,7 +2,7 @@
 //!
 //! `cargo bench --bench sweep --features berkeley`
 
-use std::{hint::black_box, sync::atomic::AtomicBool, thread, time::Instant};
+use std::{fs, hint::black_box, sync::atomic::AtomicBool, thread};
 
 use enumset::EnumSet;
 use kernels::Format;
@@ -12,11 +12,18 @@ use ulpfuzz::{Family, Sweep, SweepPlan, SweepTable, Target, TargetSpec};
 /// Berkeley gets every pair whose first operand is a multiple of this.
 const STRIDE: usize = 7;
 
-/// The nanoseconds for each input that `work` takes, and says that it did.
+/// The processor time that this process has used, which other work on the machine disturbs less than the clock.
+fn seconds_used() -> f64 {
+    let stat = fs::read_to_string("/proc/self/stat").unwrap();
+    let user_and_system = stat.rsplit(')').next().unwrap().split_whitespace().skip(11).take(2);
+    user_and_system.map(|ticks| ticks.parse::<f64>().unwrap() / 100.0).sum()
+}
+
+/// The nanoseconds for each of the inputs that `work` says it did.
 fn time(work: impl FnOnce() -> u64) -> f64 {
-    let started = Instant::now();
+    let started = seconds_used();
     let inputs = work();
-    started.elapsed().as_secs_f64() * 1e9 / inputs as f64
+    (seconds_used() - started) * 1e9 / inputs as f64
 }
 
 fn sweep(jobs: usize) -> u64 {
@@ -49,7 +56,7 @@ fn berkeley(jobs: usize) -> u64 {
 
 fn main() {
     let jobs = thread::available_parallelism().map_or(1, usize::from);
-    println!("ns for each input on {jobs} cores\n{:>10}{:>10}{:>8}", "Berkeley", "sweep", "ratio");
+    println!("ns of processor time for each input, on {jobs} cores\n{:>10}{:>10}{:>8}", "Berkeley", "sweep", "ratio");
     for _ in 0..3 {
         let (theirs, ours) = (time(|| berkeley(jobs)), time(|| sweep(jobs)));
         println!("{theirs:>10.2}{ours:>10.2}{:>7.1}x", theirs / ours);

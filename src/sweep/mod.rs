@@ -4,12 +4,13 @@ mod space;
 mod table;
 
 use std::{
+    ops::Range,
     sync::{
         atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
         mpsc::{self, RecvTimeoutError},
     },
     thread,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use enumset::EnumSet;
@@ -124,7 +125,7 @@ impl Sweep {
             // Each job compiles the module, which a small sweep has no use for.
             let jobs = plan.jobs.min(self.inputs().div_ceil(PIECE) as usize).max(1);
             let jobs = std::iter::repeat_n(sender, jobs).map(spawn).collect_vec();
-            let mut last_tick = std::time::Instant::now();
+            let mut last_tick = Instant::now();
             loop {
                 match rows.recv_timeout(TICK) {
                     Ok((classes, row)) => table.rows.entry(classes.clone()).or_default().absorb(row),
@@ -132,7 +133,7 @@ impl Sweep {
                     Err(RecvTimeoutError::Disconnected) => break,
                 }
                 if last_tick.elapsed() >= TICK {
-                    last_tick = std::time::Instant::now();
+                    last_tick = Instant::now();
                     progress(table);
                 }
             }
@@ -167,7 +168,7 @@ impl<'a> Job<'a> {
     }
 
     /// Runs and judges as many of the inputs with these `numbers` as one launch holds.
-    fn launch(&mut self, block: &Block, numbers: std::ops::Range<u64>, row: &mut SweepRow) -> Result<(), Failure> {
+    fn launch(&mut self, block: &Block, numbers: Range<u64>, row: &mut SweepRow) -> Result<(), Failure> {
         let count = (numbers.end - numbers.start) as usize;
         let lanes = count.div_ceil(COPIES).next_multiple_of(GROUP_SIZE).min(self.lanes);
         self.slots.clear();
