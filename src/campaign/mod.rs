@@ -76,7 +76,6 @@ enum Message {
 impl Campaign<'_> {
     /// Runs to the end. `summary.json` is written even if a device is lost.
     pub fn run(&self, out: &mut OutDir, progress: Progress) -> Result<Summary, Error> {
-        let started = Instant::now();
         let targets =
             self.targets.iter().map(|target| TargetSummary::new(target, &self.cases.settings.filter)).collect();
         let mut summary = Summary {
@@ -89,6 +88,8 @@ impl Campaign<'_> {
         };
         out.write_summary(&summary)?;
 
+        // Listing the cells of the coverage takes a moment, which must not use up a short time limit.
+        let started = Instant::now();
         let (next_case, has_failed) = (AtomicU64::new(0), AtomicBool::new(false));
         let is_stopped = || {
             self.interrupted.load(Relaxed)
