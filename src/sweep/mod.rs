@@ -23,7 +23,7 @@ use space::Block;
 pub use table::{SweepRow, SweepTable, Worst};
 use targets::GROUP_SIZE;
 
-use crate::{Case, Error, Family, Mismatch, Target};
+use crate::{Case, Error, Family, Mismatch, Opener, Target};
 
 const MAX_BITS: u32 = 32;
 /// The most inputs that a job takes at a time.
@@ -48,7 +48,7 @@ pub struct SweepPlan<'a> {
     /// How many threads share the work.
     pub jobs: usize,
     /// Opens the target's device for one job.
-    pub open: &'a (dyn Fn(&Target) -> Result<Box<dyn Runtime>, Error> + Sync),
+    pub open: &'a Opener<'a>,
     /// Ends the sweep early once it is set.
     pub interrupted: &'a AtomicBool,
 }
