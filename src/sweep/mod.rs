@@ -1,10 +1,10 @@
 //! A sweep: one operation on every input.
 
+mod job;
 mod space;
 mod table;
 
 use std::{
-    ops::Range,
     sync::{
         atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
         mpsc::{self, RecvTimeoutError},
@@ -15,21 +15,20 @@ use std::{
 
 use enumset::EnumSet;
 use itertools::Itertools;
-use kernels::{Columns, Form, Kernel, Via};
+use job::{Job, Program};
+use kernels::{Form, Kernel, Via};
 use lowering::{Engine, Lowered};
-use reference::{Freedom, Judgement, Oracle};
-use runtime::{Failure, Runtime};
-use space::Block;
+use runtime::Failure;
+use space::{Block, spreads};
 pub use table::{SweepRow, SweepTable, Worst};
-use targets::GROUP_SIZE;
 
-use crate::{Case, Error, Family, Mismatch, Opener, Target};
+use crate::{Error, Opener, Target};
 
 const MAX_BITS: u32 = 32;
-/// The most inputs that a job takes at a time.
-const PIECE: u64 = 1 << 20;
-/// The module holds the kernel this many times, which share the cost of finding a thread's slots.
-const COPIES: usize = 8;
+/// The most lanes that a job takes at a time.
+const PIECE: u64 = 1 << 15;
+/// Each job compiles the kernel, so there is none for fewer inputs than this.
+const JOB_INPUTS: u64 = 1 << 20;
 /// How often progress is shown.
 const TICK: Duration = Duration::from_millis(250);
 
@@ -87,7 +86,7 @@ impl Sweep {
 
     /// The number of inputs.
     pub fn inputs(&self) -> u64 {
-        self.blocks.iter().map(Block::len).sum()
+        self.blocks.iter().map(Block::inputs).sum()
     }
 
     /// The kernel as `target` gets it.
@@ -102,28 +101,35 @@ impl Sweep {
         table: &mut SweepTable,
         mut progress: impl FnMut(&SweepTable),
     ) -> Result<(), SweepError> {
-        let lowered = self.lower(plan.target)?;
-        let pieces = self.blocks.iter().flat_map(|block| {
-            (0..block.len()).step_by(PIECE as usize).map(move |start| (block, start..block.len().min(start + PIECE)))
-        });
-        let (pieces, next, has_failed) = (pieces.collect_vec(), AtomicUsize::new(0), AtomicBool::new(false));
+        // Once glibc has freed a block this large, it stops handing each launch's memory back to the system. The page
+        // faults of that took a fifth of a sweep's time.
+        drop(std::hint::black_box(Vec::<u8>::with_capacity(16 << 20)));
+
+        let mut stages = Vec::new();
+        for spread in spreads(self.kernel.params.len()) {
+            let pieces = self.blocks.iter().filter(|block| block.spread == spread).flat_map(|block| {
+                let starts = (0..block.lanes()).step_by(PIECE as usize);
+                starts.map(move |start| (block, start..block.lanes().min(start + PIECE)))
+            });
+            stages.push((Program::new(&self.kernel, spread, plan.target)?, pieces.collect_vec(), AtomicUsize::new(0)));
+        }
+        let has_failed = AtomicBool::new(false);
         let is_stopped = || plan.interrupted.load(Relaxed) || has_failed.load(Relaxed);
         let (sender, rows) = mpsc::channel();
         let work = |sender: mpsc::Sender<_>| {
-            let mut job = Job::new(&self.kernel, &lowered, plan)?;
-            while let Some((block, numbers)) = pieces.get(next.fetch_add(1, Relaxed)).filter(|_| !is_stopped()) {
-                let mut row = SweepRow::default();
-                for start in numbers.clone().step_by(COPIES * job.lanes).take_while(|_| !is_stopped()) {
-                    job.launch(block, start..numbers.end, &mut row)?;
+            let mut runtime = (plan.open)(plan.target)?;
+            for (program, pieces, next) in stages.iter().take_while(|_| !is_stopped()) {
+                let mut job = Job::new(program, &mut *runtime)?;
+                while let Some((block, lanes)) = pieces.get(next.fetch_add(1, Relaxed)).filter(|_| !is_stopped()) {
+                    _ = sender.send((&block.classes, job.run(block, lanes.clone(), is_stopped)?));
                 }
-                _ = sender.send((&block.classes, row));
             }
             Ok(())
         };
         thread::scope(|scope| {
             let spawn = |sender| scope.spawn(|| work(sender).inspect_err(|_| has_failed.store(true, Relaxed)));
             // Each job compiles the module, which a small sweep has no use for.
-            let jobs = plan.jobs.min(self.inputs().div_ceil(PIECE) as usize).max(1);
+            let jobs = plan.jobs.min(self.inputs().div_ceil(JOB_INPUTS) as usize).max(1);
             let jobs = std::iter::repeat_n(sender, jobs).map(spawn).collect_vec();
             let mut last_tick = Instant::now();
             loop {
@@ -139,71 +145,5 @@ impl Sweep {
             }
             jobs.into_iter().try_for_each(|job| job.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
         })
-    }
-}
-
-/// One thread's device, with the module loaded, and its buffers.
-struct Job<'a> {
-    kernel: &'a Kernel,
-    lowered: &'a Lowered,
-    target: &'a Target,
-    oracle: Oracle<'a>,
-    runtime: Box<dyn Runtime>,
-    /// The most lanes in a launch.
-    lanes: usize,
-    /// The inputs of each copy of the kernel.
-    inputs: Vec<Columns>,
-    slots: Vec<u64>,
-}
-
-impl<'a> Job<'a> {
-    fn new(kernel: &'a Kernel, lowered: &'a Lowered, plan: SweepPlan<'a>) -> Result<Self, SweepError> {
-        let target = plan.target;
-        let mut runtime = (plan.open)(target)?;
-        runtime.load(&lowering::emit(&target.profile, &[lowered; COPIES]))?;
-        // The simulator is fastest on what stays in the cache, and a device on large launches.
-        let lanes = if target.spec.family == Family::PtxSim { 1 << 10 } else { 1 << 15 };
-        let (oracle, inputs) = (Oracle::new(kernel, target.rules), vec![Columns::default(); COPIES]);
-        Ok(Self { kernel, lowered, target, oracle, runtime, lanes, inputs, slots: Vec::new() })
-    }
-
-    /// Runs and judges as many of the inputs with these `numbers` as one launch holds.
-    fn launch(&mut self, block: &Block, numbers: Range<u64>, row: &mut SweepRow) -> Result<(), Failure> {
-        let count = (numbers.end - numbers.start) as usize;
-        let lanes = count.div_ceil(COPIES).next_multiple_of(GROUP_SIZE).min(self.lanes);
-        self.slots.clear();
-        for (skipped, inputs) in (0..).step_by(lanes).zip(&mut self.inputs) {
-            let own = count.saturating_sub(skipped).min(lanes);
-            if inputs.lanes() != own || inputs.columns().is_empty() {
-                *inputs = Columns::new(own, vec![vec![0; own]; self.kernel.params.len()]);
-            }
-            block.write(numbers.start + skipped as u64, inputs);
-            self.lowered.write_inputs(inputs, 0..own, lanes, &mut self.slots);
-        }
-        let slots = self.runtime.run(lanes, &self.slots, COPIES * self.lowered.output_columns())?;
-        let mut columns = slots.chunks(lanes);
-        for inputs in &self.inputs {
-            let outputs = self.lowered.read_outputs(&mut columns, inputs.lanes());
-            let judgement = self.oracle.judge(inputs, &outputs);
-            let wrong = judgement.wrong.first().map(|&place| {
-                let case = Case { kernel: self.kernel.clone(), inputs: inputs.clone() };
-                Box::new(Mismatch::new(&case, &outputs, place, self.target.rules))
-            });
-            row.absorb(SweepRow { tally: judgement.tally, worst: self.worst(inputs, &outputs, &judgement), wrong });
-        }
-        Ok(())
-    }
-
-    fn worst(&self, inputs: &Columns, outputs: &Columns, judgement: &Judgement) -> Option<Worst> {
-        let tally = judgement.tally;
-        let is_on_nans = |(freedom, _)| matches!(freedom, Freedom::NanBits | Freedom::SnanPasses);
-        if tally.wrong == 0 && (tally.allowed() == 0 || tally.allowed_by().all(is_on_nans)) {
-            return None;
-        }
-        let (scalar, preferred) = (self.kernel.body[0].form.ty.scalar, self.oracle.evaluate(inputs));
-        let mut errors = preferred[0].iter().zip(&outputs[0]).map(|(&a, &b)| table::ulps(scalar, a, b)).collect_vec();
-        judgement.unjudged.iter().for_each(|place| errors[place.lane] = 0);
-        let ulps = errors.iter().copied().max().filter(|&ulps| ulps > 0)?;
-        Some(Worst { ulps, input: inputs.row(errors.iter().position(|&error| error == ulps)?) })
     }
 }

@@ -1,50 +1,87 @@
 //! Every input of one operation, cut into pieces in which each operand keeps to one class.
 
-use std::ops::RangeInclusive;
+use std::ops::Range;
 
 use itertools::Itertools;
 use kernels::{Columns, Scalar};
 use reference::ValueClass;
 
-/// The inputs whose operands each lie in one range. They are numbered with the last operand changing fastest.
+/// How many values of each operand a lane holds. It computes every combination of them.
+pub type Spread = &'static [u64];
+
+/// The spread of most inputs of an operation, and that of those left over.
+///
+/// Making, moving and loading operands costs more than computing with them, so many results share each one.
+pub fn spreads(operands: usize) -> [Spread; 2] {
+    let wide: Spread = match operands {
+        1 => &[8],
+        2 => &[4, 8],
+        _ => &[1, 4, 8],
+    };
+    [wide, &[1; 3][..wide.len()]]
+}
+
+/// The inputs whose operands each lie in one range. From lane to lane, the last operand changes fastest.
 #[derive(Clone, Debug)]
 pub struct Block {
     pub classes: Vec<ValueClass>,
-    ranges: Vec<RangeInclusive<u64>>,
+    pub spread: Spread,
+    /// Each holds a multiple of its spread.
+    ranges: Vec<Range<u64>>,
 }
 
 impl Block {
-    /// The blocks of operands of these types, which have 32 bits at most in all.
+    /// The blocks of up to three operands of these types, which have 32 bits at most in all.
     pub fn all(operands: &[Scalar]) -> Vec<Self> {
-        let choices = operands.iter().map(|&scalar| ValueClass::ranges(scalar)).multi_cartesian_product();
-        let parts = choices.map(|choice| choice.into_iter().unzip());
-        parts.map(|(classes, ranges)| Self { classes, ranges }).collect()
+        let [wide, narrow] = spreads(operands.len());
+        let mut blocks = Vec::new();
+        for choice in operands.iter().map(|&scalar| ValueClass::ranges(scalar)).multi_cartesian_product() {
+            let (classes, ranges) =
+                choice.into_iter().map(|(class, range)| (class, *range.start()..range.end() + 1)).unzip();
+            let mut bulk = Self { classes, spread: wide, ranges };
+            for (operand, values) in wide.iter().enumerate() {
+                let cut = bulk.ranges[operand].end - count(&bulk.ranges[operand]) % values;
+                let mut rest = Self { spread: narrow, ..bulk.clone() };
+                (bulk.ranges[operand].end, rest.ranges[operand].start) = (cut, cut);
+                blocks.push(rest);
+            }
+            blocks.push(bulk);
+        }
+        blocks.retain(|block| block.inputs() > 0);
+        blocks
     }
 
-    pub fn len(&self) -> u64 {
+    pub fn inputs(&self) -> u64 {
         self.ranges.iter().map(count).product()
     }
 
-    /// Fills `inputs` with those numbered from `first` on.
+    pub fn lanes(&self) -> u64 {
+        self.inputs() / self.spread.iter().product::<u64>()
+    }
+
+    /// Fills `inputs`, which has a column for each value of the spread, with the lanes from `first` on.
     pub fn write(&self, first: u64, inputs: &mut Columns) {
-        let mut period = 1;
-        for (operand, range) in self.ranges.iter().enumerate().rev() {
-            let (mut column, mut number) = (&mut inputs[operand][..], first);
-            // Each turn writes a run that counts up, or one that stays the same.
-            while !column.is_empty() {
-                let place = number / period % count(range);
-                let (run, step) = if period == 1 { (count(range) - place, 1) } else { (period - number % period, 0) };
-                let (own, rest) = column.split_at_mut(column.len().min(run as usize));
-                progression(own, range.start() + place, step);
-                (column, number) = (rest, number + run);
+        let (mut period, mut columns) = (self.lanes(), 0..);
+        for (range, &values) in self.ranges.iter().zip(self.spread) {
+            let share = count(range) / values;
+            period /= share;
+            for (least, column) in range.clone().step_by(share as usize).zip(&mut columns) {
+                let (mut column, mut lane) = (&mut inputs[column][..], first);
+                // Each turn writes a run that counts up, or one that stays the same.
+                while !column.is_empty() {
+                    let place = lane / period % share;
+                    let (run, step) = if period == 1 { (share - place, 1) } else { (period - lane % period, 0) };
+                    let (own, rest) = column.split_at_mut(column.len().min(run as usize));
+                    progression(own, least + place, step);
+                    (column, lane) = (rest, lane + run);
+                }
             }
-            period *= count(range);
         }
     }
 }
 
-fn count(range: &RangeInclusive<u64>) -> u64 {
-    range.end() - range.start() + 1
+fn count(range: &Range<u64>) -> u64 {
+    range.end - range.start
 }
 
 fn progression(out: &mut [u64], first: u64, step: u64) {
@@ -70,11 +107,14 @@ mod tests {
         let operands = [Scalar::Bool, Scalar::Float(Format::E5m2), Scalar::Signed(8)];
         let mut rows = Vec::new();
         for block in Block::all(&operands) {
-            for start in (0..block.len()).step_by(100) {
-                let lanes = (block.len() - start).min(100) as usize;
-                let mut inputs = Columns::new(lanes, vec![vec![0; lanes]; 3]);
+            for start in (0..block.lanes()).step_by(100) {
+                let lanes = (block.lanes() - start).min(100) as usize;
+                let mut inputs = Columns::new(lanes, vec![vec![0; lanes]; block.spread.iter().sum::<u64>() as usize]);
                 block.write(start, &mut inputs);
-                rows.extend((0..lanes).map(|lane| inputs.row(lane)));
+                for mut row in (0..lanes).map(|lane| inputs.row(lane).into_iter()) {
+                    let choices = block.spread.iter().map(|&values| row.by_ref().take(values as usize).collect_vec());
+                    rows.extend(choices.multi_cartesian_product());
+                }
             }
         }
         rows.sort();
