@@ -112,13 +112,16 @@ impl<'a> Tester<'a> {
                 for (ready, outputs) in module.iter().zip(outputs) {
                     let Case { kernel, inputs } = ready.case;
                     let oracle = Oracle::new(kernel, self.target.rules);
-                    let judgement = if let Some(sightings) = sightings {
+                    let mut judgement = if let Some(sightings) = sightings {
                         let (judgement, reach) = oracle.judge_with_reach(inputs, &outputs);
                         sightings.extend(Sighting::all(kernel, &ready.lowered, &reach));
                         judgement
                     } else {
                         oracle.judge(inputs, &outputs)
                     };
+                    oracle.excuse(&mut judgement, inputs, &outputs, || {
+                        (&ready.lowered.kernel, ready.lowered.inputs(inputs))
+                    });
                     outcomes[ready.place] = Outcome::Ran(outputs, judgement);
                 }
                 return Ok(());

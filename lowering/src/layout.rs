@@ -66,6 +66,13 @@ fn elements(types: &[Type]) -> Vec<(Scalar, usize, usize)> {
 }
 
 impl Lowered {
+    /// Its inputs: those of the original kernel, and its loaded constants.
+    pub fn inputs(&self, original: &Columns) -> Columns {
+        let constants =
+            self.constants.iter().flat_map(|constant| constant.elements()).map(|&bits| vec![bits; original.lanes()]);
+        Columns::new(original.lanes(), original.columns().iter().cloned().chain(constants).collect())
+    }
+
     /// The number of columns that it reads.
     pub fn input_columns(&self) -> usize {
         column_count(&places(&self.kernel.params))

@@ -1,6 +1,6 @@
 //! Judging a device's results: columns first, and sets for the lanes that are left.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, collections::HashSet};
 
 use itertools::Itertools;
 use kernels::{Columns, Constant, Kernel};
@@ -24,7 +24,7 @@ pub struct Oracle<'a> {
 }
 
 /// One element of one result in one lane.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Place {
     /// The lane.
     pub lane: usize,
@@ -105,6 +105,29 @@ impl<'a> Oracle<'a> {
             reach.get_or_insert_with(|| self.reach(trace, &judgement.unjudged));
         });
         (judgement, reach.unwrap_or_default())
+    }
+
+    /// Makes unjudged the results that are wrong only because the code that the device was given, and not the device,
+    /// took a denied freedom. `given` returns that code and its inputs.
+    pub fn excuse<'k>(
+        &self,
+        judgement: &mut Judgement,
+        inputs: &Columns,
+        outputs: &Columns,
+        given: impl FnOnce() -> (&'k Kernel, Columns),
+    ) {
+        if self.rules.denied.is_empty() || judgement.wrong.is_empty() {
+            return;
+        }
+        let (kernel, its_inputs) = given();
+        let as_given = Oracle::new(kernel, self.rules).judge(&its_inputs, outputs);
+        let illegal = Oracle::new(self.original, self.rules.language).judge(inputs, outputs).wrong;
+        let blamed: HashSet<_> = illegal.into_iter().chain(as_given.wrong).chain(as_given.unjudged).collect();
+        for place in judgement.wrong.extract_if(.., |place| !blamed.contains(place)) {
+            judgement.unjudged.push(place);
+            (judgement.tally.wrong, judgement.tally.unjudged) =
+                (judgement.tally.wrong - 1, judgement.tally.unjudged + 1);
+        }
     }
 
     /// Shows `inspect` the preferred execution of each tile, once that is judged.

@@ -78,7 +78,9 @@ impl<'a> Job<'a> {
             }
             block.write(first, &mut self.inputs);
             let outputs = self.launch()?;
-            let judgement = self.oracle.judge(&self.inputs, &outputs);
+            let (mut judgement, lowered) = (self.oracle.judge(&self.inputs, &outputs), &self.program.lowered);
+            self.oracle
+                .excuse(&mut judgement, &self.inputs, &outputs, || (&lowered.kernel, lowered.inputs(&self.inputs)));
             let (worst, wrong) = (self.worst(&outputs, &judgement), self.lowest_wrong(&outputs, &judgement));
             row.absorb(SweepRow { tally: judgement.tally, worst, wrong });
         }

@@ -129,3 +129,14 @@ fn check_shows_the_input_and_both_results_of_a_failure() {
     let out = desk.expect(1, "check k.ulp --inputs 0 --deny nan-bits").out;
     assert!(out.contains("required: n = [0x0000, 0x7e00] ([0.0, nan])\n  obtained: n = [0x0000, 0x7fff]"), "{out}");
 }
+
+#[test]
+fn a_denied_freedom_that_the_engine_took_is_not_held_against_the_device() {
+    let desk = desk();
+    desk.write(
+        "mad.ulp",
+        "kernel k(a: f32, b: f32) {\n r = mad.f32 a, a, b via unfused\n return r\n}\nrun 0x3f800800, 0xbf801000",
+    );
+    assert!(desk.expect(0, "check mad.ulp --inputs 0").out.contains("1 allowed (mad-unfused 1)"));
+    assert!(desk.expect(4, "check mad.ulp --inputs 0 --deny mad-unfused").out.contains("1 unjudged, 0 wrong"));
+}

@@ -17,13 +17,6 @@ pub fn menu(engine: &mut Engine) -> Option<Menu> {
     })
 }
 
-/// The inputs of the lowered kernel: the original's, and its loaded constants.
-fn with_constants(lowered: &Lowered, inputs: &Columns) -> Columns {
-    let constants =
-        lowered.constants.iter().flat_map(|constant| constant.elements()).map(|&bits| vec![bits; inputs.lanes()]);
-    Columns::new(inputs.lanes(), inputs.columns().iter().cloned().chain(constants).collect())
-}
-
 /// Checks all lanes under each habit that a device may have, and the first `thorough` under every mix of freedoms.
 pub fn check(
     original: &Kernel,
@@ -33,7 +26,7 @@ pub fn check(
     thorough: usize,
 ) -> Result<(), String> {
     let (judge, device) = (Oracle::new(original, language), Oracle::new(&lowered.kernel, language));
-    let device_inputs = with_constants(lowered, inputs);
+    let device_inputs = lowered.inputs(inputs);
     let fault = |lane, what: String| {
         Err(format!("{language:?}\n{original}on {:x?} {what}, as\n{}", inputs.row(lane), lowered.kernel))
     };
