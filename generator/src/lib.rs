@@ -2,12 +2,15 @@
 //!
 //! The generator is told what a target supports as a [`Menu`], and knows nothing else about it.
 
+mod dice;
 mod entropy;
 mod filter;
 mod inputs;
 mod kernel;
 mod menu;
 mod mix;
+mod palette;
+mod strip;
 mod values;
 
 pub use entropy::{Entropy, Stream};

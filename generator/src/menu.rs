@@ -19,6 +19,8 @@ pub struct Offer {
 pub struct Menu {
     /// The scalar forms as a kernel would spell them: with all of `.ftz` or none.
     pub(crate) spelled: Vec<Form>,
+    /// The same forms, each under its form with no modifier.
+    pub(crate) variants: FxHashMap<Form, Vec<Form>>,
     pub(crate) offers: FxHashMap<Form, Offer>,
     pub(crate) filter: Filter,
 }
@@ -35,7 +37,9 @@ impl Menu {
         };
         let spelled = offered.iter().map(|offered| offered.0).filter(is_spelled).filter(does_something);
         let spelled: Vec<_> = spelled.filter(|&form| filter.admits_op(form)).collect();
-        (!spelled.is_empty()).then(|| Self { spelled, offers: offered.into_iter().collect(), filter })
+        let mut variants = FxHashMap::<_, Vec<_>>::default();
+        spelled.iter().for_each(|&form| variants.entry(form.without(form.modifiers)).or_default().push(form));
+        (!spelled.is_empty()).then(|| Self { spelled, variants, offers: offered.into_iter().collect(), filter })
     }
 
     /// Whether a kernel may hold `form`, which only regroups elements or bits.

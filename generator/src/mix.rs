@@ -2,7 +2,7 @@
 
 use kernels::{Form, Format, Modifier, Op, Scalar, Type};
 
-use crate::{Entropy, Menu, Offer, entropy::Weighted};
+use crate::{Entropy, Menu, Offer, entropy::Weighted, kernel::Idiom};
 
 /// The types, operations and habits that the kernels of one block share.
 #[derive(Clone, Debug)]
@@ -14,6 +14,11 @@ pub struct Mix<'a> {
     pub(crate) lens: Vec<u8>,
     /// One operand in this many is a literal.
     pub(crate) literal_rarity: usize,
+    /// How much less often a form is drawn for each modifier that it has.
+    modifier_weight: f64,
+    idioms: Vec<&'static Idiom>,
+    /// One step in this many is an idiom.
+    idiom_rarity: usize,
     /// For each type, the forms that can read it.
     readers: Vec<(Type, Weighted<Form>)>,
     /// The types that a chain of operations may start from.
@@ -60,12 +65,13 @@ fn weight(form: Form) -> f64 {
             Some(Conversion::ToInteger) => 2.0,
             _ => 0.5,
         },
-        Op::Select if form.source.scalar == form.ty.scalar => 0.2,
-        Op::Select if form.ty.scalar.is_float() => 3.0,
+        // Most come from idioms, or follow a test.
+        Op::Select if form.ty.scalar.is_float() => 0.5,
+        Op::Select => 0.05,
         _ if !form.source.scalar.is_float() => 0.3,
         Op::Add | Op::Mul => 6.0,
-        Op::Sub | Op::Fma | Op::Cmp(_) => 4.0,
-        Op::Div | Op::Mad | Op::Neg | Op::Abs | Op::Copysign | Op::Bitcast => 2.0,
+        Op::Sub | Op::Fma => 4.0,
+        Op::Div | Op::Mad | Op::Neg => 2.0,
         Op::Is(_) => 0.2,
         op if op.is_transcendental() => 0.3,
         op if op.is_integral() => 0.5,
@@ -97,6 +103,8 @@ impl<'a> Mix<'a> {
             entropy.pick(&[&[1][..], &[1], &[1], &[1], &[1, 2], &[1, 2], &[2], &[1, 2, 4], &[1, 3], &[1, 2, 3, 4]]);
         let modifier_weight = entropy.pick(&[0.01, 0.1, 0.1, 0.5]);
         let literal_rarity = entropy.pick(&[16, 5, 3]);
+        let (idiom_rarity, left_out) = (entropy.pick(&[32, 6, 3, 2]), entropy.pick(&[0, 4, 7]));
+        let idioms = Idiom::all().iter().filter(|_| entropy.below(8) >= left_out).collect();
 
         // A narrow menu may have nothing of what was drawn, and then gets more and more of the rest.
         let mut mix = Self {
@@ -104,6 +112,9 @@ impl<'a> Mix<'a> {
             ftz,
             lens: lens.to_vec(),
             literal_rarity,
+            modifier_weight,
+            idioms,
+            idiom_rarity,
             readers: Vec::new(),
             starts: Weighted::from_iter([]),
         };
@@ -119,7 +130,7 @@ impl<'a> Mix<'a> {
                 .iter()
                 .copied()
                 .filter(|&form| attempt > 0 || has_types(form) && names.contains(&form.op.name()));
-            mix.list_readers(forms, modifier_weight);
+            mix.list_readers(forms);
             if mix.readers.iter().any(|(ty, _)| ty.scalar.is_arithmetic()) || attempt > 0 && !mix.readers.is_empty() {
                 break;
             }
@@ -128,13 +139,12 @@ impl<'a> Mix<'a> {
         mix
     }
 
-    fn list_readers(&mut self, spelled: impl Iterator<Item = Form>, modifier_weight: f64) {
+    fn list_readers(&mut self, spelled: impl Iterator<Item = Form>) {
         let mut listed: Vec<(Type, Form, f64, Offer)> = Vec::new();
         for spelled in spelled {
             let scalar = spelled.under_ftz(&self.ftz);
             let Some(&offer) = self.menu.offers.get(&scalar) else { continue };
-            let modifiers = (spelled.modifiers - Modifier::FtzOut).len() as i32;
-            let appeal = modifier_weight.powi(modifiers);
+            let appeal = self.appeal(spelled);
             for form in
                 self.lens.iter().map(|&len| scalar.with_len(len)).filter(|&form| self.menu.filter.admits_types(form))
             {
@@ -156,6 +166,32 @@ impl<'a> Mix<'a> {
         self.readers = by_type
             .map(|all| (all[0].0, all.chunk_by(|a, b| family(a.1) == family(b.1)).flat_map(weigh).collect()))
             .collect();
+    }
+
+    fn appeal(&self, spelled: Form) -> f64 {
+        (spelled.modifiers - Modifier::FtzOut).iter().map(|_| self.modifier_weight).product()
+    }
+
+    /// Now and then, an idiom that is no longer than `length`.
+    pub(crate) fn idiom(&self, length: usize, entropy: &mut Entropy) -> Option<&'static Idiom> {
+        let drawn = entropy.one_in(self.idiom_rarity).then(|| self.idioms.get(entropy.below(self.idioms.len())));
+        drawn.flatten().copied().filter(|idiom| idiom.length <= length)
+    }
+
+    /// `plain` with some modifiers or none, if the menu has such a form. A long one is often refused.
+    pub(crate) fn variant(&self, plain: Form, entropy: &mut Entropy) -> Option<Form> {
+        plain.check().ok().filter(|()| self.menu.filter.admits_types(plain))?;
+        let offered = self.menu.variants.get(&plain.with_len(1))?.iter().filter_map(|&spelled| {
+            let form = spelled.under_ftz(&self.ftz);
+            let cost = self.menu.offers.get(&form)?.cost.max(1);
+            Some(((form, cost), self.appeal(spelled) / f64::from(cost)))
+        });
+        let (form, cost) = *offered.collect::<Weighted<_>>().draw(entropy)?;
+        (entropy.below(cost as usize) < 2).then(|| form.with_len(plain.ty.len))
+    }
+
+    pub(crate) fn can_read(&self, ty: Type) -> bool {
+        self.readers.iter().any(|readers| readers.0 == ty)
     }
 
     /// A form that can read a value of type `ty`, if there is one.

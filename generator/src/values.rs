@@ -1,33 +1,11 @@
-//! Single hard values.
+//! Single hard values. Where one takes `noise`, each bit of that decides at most one bit of the value.
 
-use kernels::{Form, Format, Op, Scalar};
+use kernels::{Format, Scalar};
 
-use crate::Entropy;
-
-/// A supply of small choices, cut from one draw of 64 bits.
-pub struct Dice(pub u64);
-
-impl Dice {
-    /// A number below `end`. Each roll uses up about `log2(end)` of the bits.
-    #[inline]
-    pub fn roll(&mut self, end: u64) -> u64 {
-        let product = u128::from(self.0) * u128::from(end);
-        self.0 = product as u64;
-        (product >> 64) as u64
-    }
-
-    #[inline]
-    pub fn pick<T: Copy>(&mut self, items: &[T]) -> T {
-        items[self.roll(items.len() as u64) as usize]
-    }
-
-    #[inline]
-    pub fn sign(&mut self, format: Format) -> u64 {
-        self.roll(2) * format.sign_mask()
-    }
-}
+use crate::dice::Dice;
 
 /// The magnitude with this exponent and fraction field. Below the normal range it is shifted into a subnormal.
+#[inline]
 pub fn compose(format: Format, exponent: i32, fraction: u64) -> u64 {
     let field = exponent + format.bias();
     let magnitude = match field {
@@ -37,14 +15,24 @@ pub fn compose(format: Format, exponent: i32, fraction: u64) -> u64 {
     (magnitude & format.magnitude_mask()).min(format.max_finite())
 }
 
+/// The float `steps` places further from zero than `bits`, stopping at zero and at infinity.
+#[inline]
+pub fn step(format: Format, bits: u64, steps: i64) -> u64 {
+    let magnitude = bits & format.magnitude_mask();
+    let moved = magnitude.saturating_add_signed(steps << format.padding_bits()).min(format.infinity().max(magnitude));
+    bits & format.sign_mask() | moved
+}
+
 /// A fraction field. Short ones make exact results and ties; runs of ones make long carries; a one in the place where
 /// a narrower format rounds, with or without a last bit, makes a tie for that format or just misses it.
 pub fn fraction(format: Format, dice: &mut Dice, noise: u64) -> u64 {
     let width = u64::from(format.fraction_bits());
     let top = |bits: u64| !(u64::MAX >> bits);
     let last = 1 << (64 - width);
-    let aligned = match dice.roll(8) {
+    let aligned = match dice.roll(9) {
         0 | 1 => noise,
+        // Beside a power of two, products, reciprocals and roots have long runs of equal bits.
+        8 => top(dice.roll(2) * width) ^ noise >> (width - 1 - dice.roll(width / 2)),
         2 => noise & top(dice.roll(4)),
         3 => noise & top(dice.roll(width)),
         4 => top(dice.roll(width + 1)) ^ top(dice.roll(width + 1)),
@@ -58,15 +46,14 @@ pub fn fraction(format: Format, dice: &mut Dice, noise: u64) -> u64 {
     aligned >> (64 - width) << format.padding_bits()
 }
 
-/// A float of ordinary size.
-pub fn ordinary(format: Format, dice: &mut Dice, noise: u64) -> u64 {
-    let spread = dice.pick(&[1, 3, 3, format.fraction_bits().min(format.bias() as u32 / 2) as u64]);
-    let exponent = dice.roll(2 * spread + 1) as i32 - spread as i32;
-    dice.sign(format) | compose(format, exponent, fraction(format, dice, noise))
+/// An exponent of ordinary size.
+pub fn ordinary_exponent(format: Format, dice: &mut Dice) -> i32 {
+    let spread = dice.pick(&[1, 3, 3, (format.fraction_bits() as i32).min(format.bias() / 2)]);
+    dice.between(-spread, spread)
 }
 
-/// A float near where some format underflows or overflows, or some integer type ends.
-pub fn extreme(format: Format, dice: &mut Dice, noise: u64) -> u64 {
+/// An exponent near where some format underflows or overflows, or some integer type ends.
+pub fn extreme_exponent(format: Format, dice: &mut Dice) -> i32 {
     let other = Some(dice.pick(&Format::ALL))
         .filter(|other| other.bias() <= format.bias() && dice.roll(2) == 0)
         .unwrap_or(format);
@@ -80,7 +67,7 @@ pub fn extreme(format: Format, dice: &mut Dice, noise: u64) -> u64 {
         6 => dice.pick(&[7, 8, 15, 16, 31, 32, 63, 64, precision, precision + 1]),
         _ => dice.roll(2 * format.bias() as u64) as i32 - format.bias(),
     };
-    dice.sign(format) | compose(format, exponent + dice.pick(&[-1, -1, 0, 0, 0, 1]), fraction(format, dice, noise))
+    exponent + dice.pick(&[-1, -1, 0, 0, 0, 1])
 }
 
 /// A zero, a limit, an infinity or a NaN of either kind.
@@ -109,7 +96,7 @@ pub fn special(format: Format, dice: &mut Dice, noise: u64) -> u64 {
         infinity | step,
         infinity | payload | (format.quiet_bit() / 2),
     ];
-    dice.sign(format) | if dice.roll(9) < 7 { dice.pick(&numbers) } else { dice.pick(&nans) }
+    dice.sign(format) | if dice.roll(8) < 7 { dice.pick(&numbers) } else { dice.pick(&nans) }
 }
 
 /// An integer that is small, at a limit, a float's bits, or at or beside a tie when it is converted to a float.
@@ -134,20 +121,14 @@ pub fn integer(scalar: Scalar, dice: &mut Dice, noise: u64) -> u64 {
     (if dice.roll(3) == 0 { magnitude.wrapping_neg() } else { magnitude }) & scalar.mask()
 }
 
-/// A literal operand of `form`: most often one of the few that compilers have rules for.
-pub fn literal(form: Form, scalar: Scalar, entropy: &mut Entropy) -> u64 {
-    let (kind, mut dice) = (entropy.below(16), Dice(entropy.bits()));
-    let noise = dice.0.rotate_left(32).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    match (scalar.format(), kind) {
-        (None, ..8) if matches!(form.op, Op::And | Op::Or | Op::Xor) => {
-            dice.pick(&[scalar.top_bit(), scalar.top_bit() - 1, scalar.mask()])
-        }
-        (None, _) => integer(scalar, &mut dice, noise),
-        (Some(format), ..4) => dice.sign(format),
-        (Some(format), 4..8) => dice.pick(&[0, 0, format.sign_mask()]) | format.one(),
-        (Some(format), 8..10) => dice.sign(format) | compose(format, dice.pick(&[-1, -1, 1, 1, 2, -2, 3]), 0),
-        (Some(format), 10..13) => ordinary(format, &mut dice, noise),
-        (Some(format), 13) => extreme(format, &mut dice, noise),
-        (Some(format), _) => special(format, &mut dice, noise),
-    }
+/// The value `steps` places from `bits`.
+#[inline]
+pub fn neighbour(scalar: Scalar, bits: u64, steps: i64) -> u64 {
+    scalar.format().map_or(bits.wrapping_add_signed(steps) & scalar.mask(), |format| step(format, bits, steps))
+}
+
+/// `partner`, a neighbour, or the negative of such a float.
+pub fn beside(scalar: Scalar, partner: u64, dice: &mut Dice) -> u64 {
+    let flip = scalar.format().map_or(0, |format| dice.pick(&[0, 0, 0, format.sign_mask()]));
+    neighbour(scalar, partner, dice.pick(&[0, 0, 1, -1])) ^ flip
 }

@@ -16,6 +16,7 @@ mod oracle;
 mod reach;
 mod rules;
 mod scalarise;
+mod steps;
 mod tally;
 mod trace;
 
@@ -26,4 +27,5 @@ pub use freedom::Freedom;
 pub use oracle::{Judgement, Oracle, Place};
 pub use reach::{REACH_LANES, Reach};
 pub use rules::{Language, Rules};
+pub use steps::{preferred_column, scalar_kernel};
 pub use tally::{Tally, Verdict};

@@ -1,0 +1,75 @@
+//! Literal operands: most often one of the few that compilers have rules for.
+
+use std::f64::consts::{LN_2, LOG2_E, PI, SQRT_2, TAU};
+
+use kernels::{Constant, Form, Format, Op, Scalar, Type};
+use softfloat::{Mode, Overflow};
+
+use crate::{
+    Entropy,
+    dice::Dice,
+    palette::{Palette, Temper},
+    values::compose,
+};
+
+/// Numbers that programs are full of, and that some instruction sets can name without loading.
+const FAMILIAR: [f64; 20] = [
+    3.0,
+    3.0,
+    5.0,
+    6.0,
+    10.0,
+    10.0,
+    100.0,
+    1e3,
+    127.0,
+    255.0,
+    1.5,
+    0.75,
+    0.1,
+    1.0 / 3.0,
+    1.0 / 255.0,
+    PI,
+    1.0 / TAU,
+    LN_2,
+    LOG2_E,
+    SQRT_2,
+];
+
+/// A literal operand of `form`. The elements of a vector are most often equal.
+pub fn draw(form: Form, ty: Type, entropy: &mut Entropy) -> Constant {
+    let splat = (!entropy.one_in(4)).then(|| element(form, ty.scalar, entropy));
+    Constant::from_fn(ty, |_| splat.unwrap_or_else(|| element(form, ty.scalar, entropy)))
+}
+
+/// The float that is nearest to `number`.
+pub fn nearest(format: Format, number: f64) -> u64 {
+    let mut bits = [0];
+    softfloat::convert(Format::F64, format, Mode::default(), Overflow::Ieee, &[number.to_bits()], &mut bits);
+    bits[0]
+}
+
+fn element(form: Form, scalar: Scalar, entropy: &mut Entropy) -> u64 {
+    let (kind, dice, palette) = (entropy.below(20), &mut Dice(entropy.below(1 << 16) as u64), Palette::of(scalar));
+    let Some(format) = scalar.format() else {
+        return match (form.op, kind) {
+            (Op::And | Op::Or | Op::Xor, ..10) => dice.pick(&[scalar.top_bit(), scalar.top_bit() - 1, scalar.mask()]),
+            (Op::Ldexp, ..12) => (dice.up_to_bits(8) as i64 * dice.pick(&[1, -1])) as u64,
+            _ => palette.draw(Temper::SPECIAL, dice),
+        };
+    };
+    let sign = dice.pick(&[0, 0, format.sign_mask()]);
+    match kind {
+        ..4 => sign,
+        4..7 => sign | format.one(),
+        7..10 => sign | compose(format, dice.pick(&[-1, -1, 1, 1, 2, -2, 3]), 0),
+        10 => sign | compose(format, dice.up_to_bits(5) as i32 * dice.pick(&[1, -1]), 0),
+        // Powers of two at the ends of the range, whose reciprocals are not normal.
+        11 => sign | palette.draw(Temper::EXTREME, dice) & format.exponent_mask(),
+        12..14 => sign | nearest(format, dice.pick(&FAMILIAR)),
+        14 => sign | nearest(format, dice.up_to_bits(5) as f64 + 3.0),
+        15..17 => palette.draw(Temper::ORDINARY, dice),
+        17 => palette.draw(Temper::EXTREME, dice),
+        _ => palette.draw(Temper::SPECIAL, dice),
+    }
+}

@@ -1,0 +1,60 @@
+//! How soon each planted fault is found, beside two baselines on the same kernels. Prints a Markdown table.
+//!
+//! `cargo bench -p ulpfuzz-planted --bench detection -- [--counts] [WORD]`. `--counts` leaves out the times and the baselines, and a word
+//! keeps only the faults that have it in their title.
+
+use std::{thread, time::Duration};
+
+use ulpfuzz_planted::{Fault, Inputs, Lab};
+
+const SEEDS: u64 = 10;
+const TIME_LIMIT: Duration = Duration::from_secs(60);
+/// The baselines would run for hours on some faults.
+const BASELINE_KERNELS: u64 = 10_000;
+const HARD_KERNELS: u64 = 100_000;
+
+/// The median and the worst of some searches, where `None` is one that gave up.
+fn median_and_worst<T: Ord + Copy>(searches: impl Iterator<Item = Option<T>>) -> [Option<T>; 2] {
+    let mut searches: Vec<_> = searches.collect();
+    searches.sort_by_key(|search| (search.is_none(), *search));
+    [searches[searches.len() / 2], searches[searches.len() - 1]]
+}
+
+/// The median and the worst number of kernels for each fault.
+fn kernel_counts(lab: &Lab, faults: &[&'static Fault], inputs: Inputs, limit: u64) -> Vec<[Option<u64>; 2]> {
+    let by_seed: Vec<_> = thread::scope(|scope| {
+        let search = |seed| scope.spawn(move || lab.kernels_to_find(faults, inputs, seed, limit));
+        let searches: Vec<_> = (0..SEEDS).map(search).collect();
+        searches.into_iter().map(|search| search.join().unwrap()).collect()
+    });
+    (0..faults.len()).map(|at| median_and_worst(by_seed.iter().map(|counts| counts[at]))).collect()
+}
+
+fn cell(value: Option<impl ToString>) -> String {
+    value.map_or("not found".to_owned(), |value| value.to_string())
+}
+
+fn main() {
+    let (flags, words): (Vec<_>, Vec<_>) = std::env::args().skip(1).partition(|word| word.starts_with("--"));
+    let is_wanted = |fault: &&Fault| words.iter().all(|word| fault.kind.contains(word) || fault.name.contains(word));
+    let (lab, faults) = (Lab::default(), Fault::all().iter().filter(is_wanted).collect::<Vec<_>>());
+    let hard = kernel_counts(&lab, &faults, Inputs::Hard, HARD_KERNELS);
+    if flags.iter().any(|flag| flag == "--counts") {
+        println!("| Fault | Kernels | Worst |\n|---|--:|--:|");
+        for (fault, [median, worst]) in faults.iter().zip(hard) {
+            println!("| {} | {} | {} |", fault.name, cell(median), cell(worst));
+        }
+        return;
+    }
+
+    let [uniform, special] =
+        [Inputs::Uniform, Inputs::Special].map(|inputs| kernel_counts(&lab, &faults, inputs, BASELINE_KERNELS));
+    println!("| Kind | Fault | Seconds | Worst | Kernels | Uniform bits | Special values |");
+    println!("|---|---|--:|--:|--:|--:|--:|");
+    for (at, fault) in faults.iter().enumerate() {
+        let times = median_and_worst((0..SEEDS).map(|seed| lab.time_to_find(fault, seed, TIME_LIMIT)));
+        let times = times.map(|time| cell(time.map(|time| format!("{:.2}", time.as_secs_f64()))));
+        let counts = [&hard, &uniform, &special].map(|counts| cell(counts[at][0]));
+        println!("| {} | {} | {} | {} |", fault.kind, fault.name, times.join(" | "), counts.join(" | "));
+    }
+}

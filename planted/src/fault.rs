@@ -1,0 +1,101 @@
+//! Faults as rewrites of PTX text.
+
+use std::{collections::HashMap, sync::LazyLock};
+
+/// The registers that replacements may use.
+const SCRATCH: &str = "\n{\n  .reg .b16 h<4>;\n  .reg .b32 s<4>;\n  .reg .b64 d<4>;\n  .reg .pred p<4>;\n";
+
+/// One entry of `faults.txt`.
+#[derive(Debug)]
+pub struct Fault {
+    /// The kind of real bug that it is modelled on.
+    pub kind: &'static str,
+    /// What goes wrong.
+    pub name: &'static str,
+    /// The instruction to replace, and then those that must have computed its operands.
+    patterns: Vec<Vec<&'static str>>,
+    replacement: Vec<&'static str>,
+}
+
+/// The opcode and operands of an instruction.
+fn words(line: &str) -> Vec<&str> {
+    line.split([' ', ',', ';']).filter(|word| !word.is_empty()).collect()
+}
+
+/// What the variables of a pattern, `A` to `Z`, stand for.
+type Bindings<'a> = [Option<&'a str>; 26];
+
+fn variable(word: &str) -> Option<usize> {
+    if let [letter @ b'A'..=b'Z'] = word.as_bytes() { Some(usize::from(letter - b'A')) } else { None }
+}
+
+fn bind<'a>(pattern: &[&str], instruction: &[&'a str], bindings: &mut Bindings<'a>) -> bool {
+    let agrees = |(wanted, word): (&&str, &&'a str)| match variable(wanted) {
+        Some(at) => bindings[at].get_or_insert(word) == word,
+        None => wanted.eq_ignore_ascii_case(word),
+    };
+    pattern.len() == instruction.len() && pattern.iter().zip(instruction).all(agrees)
+}
+
+impl Fault {
+    /// Every fault.
+    pub fn all() -> &'static [Self] {
+        static FAULTS: LazyLock<Vec<Fault>> = LazyLock::new(|| {
+            let entries = include_str!("faults.txt").split("\n\n");
+            entries.filter(|entry| !entry.starts_with('#')).map(Fault::parse).collect()
+        });
+        &FAULTS
+    }
+
+    fn parse(entry: &'static str) -> Self {
+        let mut lines = entry.lines();
+        let (kind, name) = lines.next().and_then(|title| title.split_once(": ")).expect("a fault has a title");
+        let patterns = lines.next().expect("a fault has a pattern").split(" after ").map(words).collect();
+        let replacement = lines.flat_map(|line| line.trim().trim_start_matches("=> ").split("; ")).collect();
+        Self { kind, name, patterns, replacement }
+    }
+
+    /// The module as the faulty compiler would have it, unless the fault does not touch it.
+    pub fn plant(&self, ptx: &str) -> Option<String> {
+        let opcode = self.patterns[0][0];
+        if !ptx.contains(opcode) {
+            return None;
+        }
+        let (mut planted, mut is_touched) = (String::with_capacity(ptx.len()), false);
+        let mut definitions = HashMap::new();
+        for line in ptx.lines() {
+            let is_relevant = self.patterns.iter().any(|pattern| line.trim_start().starts_with(pattern[0]));
+            let instruction = if is_relevant { words(line) } else { Vec::new() };
+            match self.bindings(&instruction, &definitions) {
+                Some(bindings) => {
+                    is_touched = true;
+                    self.replacement.iter().for_each(|step| substitute(step, &bindings, &mut planted));
+                }
+                None => planted.extend([line, "\n"]),
+            }
+            if let Some(&result) = instruction.get(1) {
+                definitions.insert(result, instruction);
+            }
+        }
+        is_touched.then(|| planted.replacen("\n{\n", SCRATCH, 1))
+    }
+
+    fn bindings<'a>(&self, instruction: &[&'a str], definitions: &HashMap<&str, Vec<&'a str>>) -> Option<Bindings<'a>> {
+        let mut bindings = Bindings::default();
+        bind(&self.patterns[0], instruction, &mut bindings).then_some(())?;
+        for pattern in &self.patterns[1..] {
+            let definition = definitions.get(bindings[variable(pattern[1])?]?)?;
+            bind(pattern, definition, &mut bindings).then_some(())?;
+        }
+        Some(bindings)
+    }
+}
+
+/// Appends one instruction of a replacement. Opcodes and scratch registers have no capitals.
+fn substitute(step: &str, bindings: &Bindings, out: &mut String) {
+    for piece in step.split_inclusive([' ', ',', '{', '}']) {
+        let word = piece.trim_end_matches([' ', ',', '{', '}']);
+        out.extend([variable(word).and_then(|at| bindings[at]).unwrap_or(word), &piece[word.len()..]]);
+    }
+    out.push_str(";\n");
+}

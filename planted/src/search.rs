@@ -1,0 +1,156 @@
+//! Looking for planted faults.
+
+use std::{
+    cell::Cell,
+    rc::Rc,
+    slice,
+    sync::atomic::{AtomicBool, Ordering::Relaxed},
+    time::{Duration, Instant},
+};
+
+use enumset::EnumSet;
+use generator::{Entropy, Stream};
+use kernels::{Columns, Scalar};
+use runtime::{Device, Failure, Runtime};
+use targets::Code;
+use ulpfuzz::{Campaign, Case, Cases, Event, Family, Limits, OutDir, Outcome, Settings, Target, TargetSpec, Tester};
+
+use crate::Fault;
+
+/// The simulator, behind a compiler that has whichever fault is in the cell.
+struct Faulty {
+    simulator: Box<dyn Runtime>,
+    fault: Rc<Cell<&'static Fault>>,
+}
+
+impl Runtime for Faulty {
+    fn device(&self) -> &Device {
+        self.simulator.device()
+    }
+
+    fn load(&mut self, code: &Code) -> Result<(), Failure> {
+        let planted = if let Code::Ptx(text) = code { self.fault.get().plant(text).map(Code::Ptx) } else { None };
+        let loaded = self.simulator.load(planted.as_ref().unwrap_or(code));
+        // Otherwise a mistake in a replacement would count as finding it.
+        loaded.inspect_err(|cause| panic!("{}: {cause}", self.fault.get().name))
+    }
+
+    fn run(&mut self, lanes: usize, inputs: &[u64], output_columns: usize) -> Result<Vec<u64>, Failure> {
+        self.simulator.run(lanes, inputs, output_columns)
+    }
+}
+
+/// Where the inputs of a campaign's kernels come from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Inputs {
+    /// The generator.
+    Hard,
+    /// Uniform random bits.
+    Uniform,
+    /// Zeros, ones, limits, infinities and NaNs, of either sign.
+    Special,
+}
+
+impl Inputs {
+    fn replace(self, case: &mut Case, entropy: &mut Entropy) {
+        let lanes = case.inputs.lanes();
+        let column = |scalar: Scalar| {
+            let used = scalar.format().map_or(scalar.mask(), |format| format.sign_mask() | format.magnitude_mask());
+            let specials = special_values(scalar);
+            let draw = |_| if self == Self::Uniform { entropy.bits() & used } else { entropy.pick(&specials) };
+            (0..lanes).map(draw).collect()
+        };
+        if self != Self::Hard {
+            case.inputs = Columns::new(lanes, case.kernel.input_scalars().into_iter().map(column).collect());
+        }
+    }
+}
+
+fn special_values(scalar: Scalar) -> Vec<u64> {
+    let Some(format) = scalar.format() else {
+        return vec![0, 1, scalar.top_bit() - 1, scalar.top_bit(), scalar.mask()];
+    };
+    let (step, normal, one, infinity) = (format.min_subnormal(), format.min_normal(), format.one(), format.infinity());
+    let small = [0, step, normal - step, normal, one - normal, one - step, one, one + step, one + normal];
+    let large = [format.max_finite(), infinity, infinity | step, format.quiet_nan()];
+    small.into_iter().chain(large).flat_map(|bits| [bits, bits | format.sign_mask()]).collect()
+}
+
+/// Runs default campaigns on `ptx-sim`, with faults planted. Its methods panic if anything else goes wrong.
+pub struct Lab {
+    target: Target,
+}
+
+impl Default for Lab {
+    fn default() -> Self {
+        let spec = TargetSpec::from(Family::PtxSim);
+        let device = spec.backend().open().expect("the simulator is built in").device().clone();
+        Self { target: Target::new(spec, device, EnumSet::new()).expect("the simulator has a profile") }
+    }
+}
+
+impl Lab {
+    fn cases(&self, seed: u64) -> Cases {
+        Cases::new(Settings { seed, ..Settings::default() }, slice::from_ref(&self.target)).expect("there is no filter")
+    }
+
+    fn open(&self, fault: Rc<Cell<&'static Fault>>) -> Box<dyn Runtime> {
+        Box::new(Faulty { simulator: self.target.spec.backend().open().expect("the simulator is built in"), fault })
+    }
+
+    /// How long a campaign with two jobs takes to write its first finding, unless that is over `limit`.
+    pub fn time_to_find(&self, fault: &'static Fault, seed: u64, limit: Duration) -> Option<Duration> {
+        let (started, mut taken, is_found) = (Instant::now(), None, AtomicBool::new(false));
+        let campaign = Campaign {
+            targets: slice::from_ref(&self.target),
+            cases: &self.cases(seed),
+            limits: Limits { time: Some(limit), kernels: None, jobs: 2, batch: None },
+            open: &|_| Ok(self.open(Rc::new(Cell::new(fault)))),
+            interrupted: &is_found,
+        };
+        let folder = tempfile::tempdir().expect("a temporary folder");
+        let mut watch = |event: Event| {
+            if matches!(event, Event::Found(..)) && !is_found.swap(true, Relaxed) {
+                taken = Some(started.elapsed());
+            }
+        };
+        campaign.run(&mut OutDir::open(folder.path()).expect("an empty folder"), &mut watch).expect("a campaign");
+        taken
+    }
+
+    /// For each fault, how many of a campaign's kernels it takes to get a wrong result, unless that is over `limit`.
+    ///
+    /// A kernel is run only under the faults that touch its code, which makes this far quicker than a campaign each.
+    pub fn kernels_to_find(
+        &self,
+        faults: &[&'static Fault],
+        inputs: Inputs,
+        seed: u64,
+        limit: u64,
+    ) -> Vec<Option<u64>> {
+        const STRIDE: u64 = 64;
+        let Some(&first) = faults.first() else { return Vec::new() };
+        let (cases, planted) = (self.cases(seed), Rc::new(Cell::new(first)));
+        let mut tester = Tester::new(&self.target, self.open(planted.clone()));
+        let mut counts = vec![None; faults.len()];
+        let all = (0..limit).step_by(STRIDE as usize).flat_map(|start| cases.range(start..limit.min(start + STRIDE)));
+        for (number, mut case) in (0..).zip(all) {
+            cases.draw_lowerings(number, &mut case.kernel, &mut tester.engine);
+            let lowered = tester.engine.lower(&case.kernel).expect("the menu has only what can be lowered");
+            let Code::Ptx(text) = lowering::emit(&self.target.profile, &[&lowered]) else { unreachable!() };
+            inputs.replace(&mut case, &mut Entropy::seeded(seed, Stream::Inputs, number));
+            for (fault, count) in faults.iter().zip(&mut counts) {
+                if count.is_none() && fault.plant(&text).is_some() {
+                    planted.set(fault);
+                    let outcomes = tester.test(slice::from_ref(&case)).expect("the simulator stays open");
+                    let is_wrong = matches!(&outcomes[0], Outcome::Ran(_, judgement) if !judgement.wrong.is_empty());
+                    *count = is_wrong.then_some(number + 1);
+                }
+            }
+            if counts.iter().all(Option::is_some) {
+                break;
+            }
+        }
+        counts
+    }
+}
