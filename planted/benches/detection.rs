@@ -1,7 +1,7 @@
 //! How soon each planted fault is found, beside two baselines on the same kernels. Prints a Markdown table.
 //!
-//! `cargo bench -p ulpfuzz-planted --bench detection -- [--counts] [WORD]`. `--counts` leaves out the times and the baselines, and a word
-//! keeps only the faults that have it in their title.
+//! `cargo bench -p ulpfuzz-planted --bench detection -- [--quick] [WORD]`. `--quick` only counts kernels, on three
+//! seeds. A word keeps only the faults that have it in their title.
 
 use std::{thread, time::Duration};
 
@@ -10,8 +10,7 @@ use ulpfuzz_planted::{Fault, Inputs, Lab};
 const SEEDS: u64 = 10;
 const TIME_LIMIT: Duration = Duration::from_secs(60);
 /// The baselines would run for hours on some faults.
-const BASELINE_KERNELS: u64 = 10_000;
-const HARD_KERNELS: u64 = 100_000;
+const KERNEL_LIMIT: u64 = 20_000;
 
 /// The median and the worst of some searches, where `None` is one that gave up.
 fn median_and_worst<T: Ord + Copy>(searches: impl Iterator<Item = Option<T>>) -> [Option<T>; 2] {
@@ -21,10 +20,10 @@ fn median_and_worst<T: Ord + Copy>(searches: impl Iterator<Item = Option<T>>) ->
 }
 
 /// The median and the worst number of kernels for each fault.
-fn kernel_counts(lab: &Lab, faults: &[&'static Fault], inputs: Inputs, limit: u64) -> Vec<[Option<u64>; 2]> {
+fn kernel_counts(lab: &Lab, faults: &[&'static Fault], inputs: Inputs, seeds: u64) -> Vec<[Option<u64>; 2]> {
     let by_seed: Vec<_> = thread::scope(|scope| {
-        let search = |seed| scope.spawn(move || lab.kernels_to_find(faults, inputs, seed, limit));
-        let searches: Vec<_> = (0..SEEDS).map(search).collect();
+        let search = |seed| scope.spawn(move || lab.kernels_to_find(faults, inputs, seed, KERNEL_LIMIT));
+        let searches: Vec<_> = (0..seeds).map(search).collect();
         searches.into_iter().map(|search| search.join().unwrap()).collect()
     });
     (0..faults.len()).map(|at| median_and_worst(by_seed.iter().map(|counts| counts[at]))).collect()
@@ -38,17 +37,16 @@ fn main() {
     let (flags, words): (Vec<_>, Vec<_>) = std::env::args().skip(1).partition(|word| word.starts_with("--"));
     let is_wanted = |fault: &&Fault| words.iter().all(|word| fault.kind.contains(word) || fault.name.contains(word));
     let (lab, faults) = (Lab::default(), Fault::all().iter().filter(is_wanted).collect::<Vec<_>>());
-    let hard = kernel_counts(&lab, &faults, Inputs::Hard, HARD_KERNELS);
-    if flags.iter().any(|flag| flag == "--counts") {
+    if flags.iter().any(|flag| flag == "--quick") {
         println!("| Fault | Kernels | Worst |\n|---|--:|--:|");
-        for (fault, [median, worst]) in faults.iter().zip(hard) {
+        for (fault, [median, worst]) in faults.iter().zip(kernel_counts(&lab, &faults, Inputs::Hard, 3)) {
             println!("| {} | {} | {} |", fault.name, cell(median), cell(worst));
         }
         return;
     }
 
-    let [uniform, special] =
-        [Inputs::Uniform, Inputs::Special].map(|inputs| kernel_counts(&lab, &faults, inputs, BASELINE_KERNELS));
+    let [hard, uniform, special] =
+        [Inputs::Hard, Inputs::Uniform, Inputs::Special].map(|inputs| kernel_counts(&lab, &faults, inputs, SEEDS));
     println!("| Kind | Fault | Seconds | Worst | Kernels | Uniform bits | Special values |");
     println!("|---|---|--:|--:|--:|--:|--:|");
     for (at, fault) in faults.iter().enumerate() {

@@ -154,6 +154,7 @@ impl Draft {
         }
         let types = || kernel.body.iter().flat_map(|step| [step.form.ty.scalar, step.form.source.scalar]);
         let ftz = flushed.iter().copied().filter(|&format| types().any(|ty| ty == Scalar::Float(format))).collect();
-        Kernel { ftz, ..kernel }
+        // An idiom need not read the parameter that it went on from.
+        Kernel { ftz, ..kernel.retain(&kernel.live()) }
     }
 }
