@@ -28,7 +28,7 @@ pub struct Mix<'a> {
 /// How often a type is in a mix, out of 16, and how often chains start from it.
 fn popularity(scalar: Scalar) -> (usize, f64) {
     match scalar {
-        Scalar::Float(Format::F32) => (11, 12.0),
+        Scalar::Float(Format::F32) => (12, 16.0),
         Scalar::Float(Format::F16) => (8, 12.0),
         Scalar::Float(Format::F64 | Format::Bf16) => (6, 12.0),
         Scalar::Float(_) => (2, 2.0),
@@ -58,16 +58,17 @@ fn conversion(form: Form) -> Option<Conversion> {
 }
 
 /// How often an operation is drawn, beside the others that can read the same type.
-fn weight(form: Form) -> f64 {
+fn weight(form: Form, read: Type) -> f64 {
     match form.op {
         Op::Cvt => match conversion(form) {
             Some(Conversion::BetweenFloats | Conversion::FromInteger) => 6.0,
             Some(Conversion::ToInteger) => 2.0,
             _ => 0.5,
         },
-        // Most come from idioms, or follow a test.
-        Op::Select if form.ty.scalar.is_float() => 0.5,
-        Op::Select => 0.05,
+        Op::Select if !form.ty.scalar.is_float() => 0.05,
+        // Most should follow a test, and not cost a parameter for their condition.
+        Op::Select if read.scalar == Scalar::Bool => 2.0,
+        Op::Select => 0.2,
         _ if !form.source.scalar.is_float() => 0.3,
         Op::Add | Op::Mul => 6.0,
         Op::Sub | Op::Fma => 4.0,
@@ -92,7 +93,9 @@ impl<'a> Mix<'a> {
         let mut names: Vec<_> = Op::all().map(Op::name).collect();
         names.dedup();
         let share = entropy.pick(&[4, 4, 2, 2, 1]);
-        names.retain(|_| entropy.below(4) < share);
+        // Sums and products are the bulk of real code, and so are left out half as often.
+        let is_basic = |name: &str| [Op::Add, Op::Mul].map(Op::name).contains(&name);
+        names.retain(|name| entropy.below(4) < share || is_basic(name) && entropy.one_in(2));
         // Where flushing takes masks round every instruction, little float code is left to test.
         let is_cheap = |format: Format| {
             menu.offers.get(&Form::new(Op::Add, format).with(Modifier::FTZ)).is_some_and(|offer| offer.cost == 1)
@@ -102,7 +105,7 @@ impl<'a> Mix<'a> {
         let lens: &[u8] =
             entropy.pick(&[&[1][..], &[1], &[1], &[1], &[1, 2], &[1, 2], &[2], &[1, 2, 4], &[1, 3], &[1, 2, 3, 4]]);
         let modifier_weight = entropy.pick(&[0.01, 0.1, 0.1, 0.5]);
-        let literal_rarity = entropy.pick(&[16, 5, 3]);
+        let literal_rarity = entropy.pick(&[10, 4, 3]);
         let (idiom_rarity, left_out) = (entropy.pick(&[32, 6, 3, 2]), entropy.pick(&[0, 4, 7]));
         let idioms = Idiom::all().iter().filter(|_| entropy.below(8) >= left_out).collect();
 
@@ -156,9 +159,9 @@ impl<'a> Mix<'a> {
         listed.sort_by_key(|entry| (entry.0, conversion(entry.1)));
         let weigh = |same_op: &[(Type, Form, f64, Offer)]| {
             let total: f64 = same_op.iter().map(|entry| entry.2).sum();
-            let share = |&(_, form, appeal, offer): &(Type, Form, f64, Offer)| {
+            let share = |&(read, form, appeal, offer): &(Type, Form, f64, Offer)| {
                 let rarity = f64::from(offer.cost.max(1)) * if offer.is_leaf { 4.0 } else { 1.0 };
-                (form, weight(form) * appeal / total / rarity)
+                (form, weight(form, read) * appeal / total / rarity)
             };
             same_op.iter().map(share).collect::<Vec<_>>()
         };

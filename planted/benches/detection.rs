@@ -10,7 +10,7 @@ use ulpfuzz_planted::{Fault, Inputs, Lab};
 const SEEDS: u64 = 10;
 const TIME_LIMIT: Duration = Duration::from_secs(60);
 /// The baselines would run for hours on some faults.
-const KERNEL_LIMIT: u64 = 20_000;
+const KERNEL_LIMIT: u64 = 8_000;
 
 /// The median and the worst of some searches, where `None` is one that gave up.
 fn median_and_worst<T: Ord + Copy>(searches: impl Iterator<Item = Option<T>>) -> [Option<T>; 2] {
@@ -45,14 +45,16 @@ fn main() {
         return;
     }
 
-    let [hard, uniform, special] =
-        [Inputs::Hard, Inputs::Uniform, Inputs::Special].map(|inputs| kernel_counts(&lab, &faults, inputs, SEEDS));
+    let [uniform, special] =
+        [Inputs::Uniform, Inputs::Special].map(|inputs| kernel_counts(&lab, &faults, inputs, SEEDS));
     println!("| Kind | Fault | Seconds | Worst | Kernels | Uniform bits | Special values |");
     println!("|---|---|--:|--:|--:|--:|--:|");
     for (at, fault) in faults.iter().enumerate() {
-        let times = median_and_worst((0..SEEDS).map(|seed| lab.time_to_find(fault, seed, TIME_LIMIT)));
+        let finds: Vec<_> = (0..SEEDS).map(|seed| lab.time_to_find(fault, seed, TIME_LIMIT)).collect();
+        let times = median_and_worst(finds.iter().map(|find| find.map(|(time, _)| time)));
         let times = times.map(|time| cell(time.map(|time| format!("{:.2}", time.as_secs_f64()))));
-        let counts = [&hard, &uniform, &special].map(|counts| cell(counts[at][0]));
+        let hard = median_and_worst(finds.iter().map(|find| find.map(|(_, kernels)| kernels)));
+        let counts = [hard, uniform[at], special[at]].map(|[median, _]| cell(median));
         println!("| {} | {} | {} | {} |", fault.kind, fault.name, times.join(" | "), counts.join(" | "));
     }
 }

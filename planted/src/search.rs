@@ -98,8 +98,9 @@ impl Lab {
         Box::new(Faulty { simulator: self.target.spec.backend().open().expect("the simulator is built in"), fault })
     }
 
-    /// How long a campaign with two jobs takes to write its first finding, unless that is over `limit`.
-    pub fn time_to_find(&self, fault: &'static Fault, seed: u64, limit: Duration) -> Option<Duration> {
+    /// How long a campaign with two jobs takes to write its first finding, and how many kernels it takes to
+    /// get there, unless that is over `limit`.
+    pub fn time_to_find(&self, fault: &'static Fault, seed: u64, limit: Duration) -> Option<(Duration, u64)> {
         let (started, mut taken, is_found) = (Instant::now(), None, AtomicBool::new(false));
         let campaign = Campaign {
             targets: slice::from_ref(&self.target),
@@ -114,8 +115,8 @@ impl Lab {
                 taken = Some(started.elapsed());
             }
         };
-        campaign.run(&mut OutDir::open(folder.path()).expect("an empty folder"), &mut watch).expect("a campaign");
-        taken
+        let summary = campaign.run(&mut OutDir::open(folder.path()).expect("an empty folder"), &mut watch);
+        taken.zip(summary.expect("a campaign").findings.iter().map(|finding| finding.first_case + 1).min())
     }
 
     /// For each fault, how many of a campaign's kernels it takes to get a wrong result, unless that is over `limit`.

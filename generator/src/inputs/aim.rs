@@ -308,8 +308,9 @@ impl<'a> Aim<'a> {
     /// An integer that is hard to convert.
     fn integer_to_round(&mut self) -> u64 {
         let top = self.scalar.bits() as i32 - 1 - i32::from(self.scalar.is_signed());
-        let scale = self.dice.between(self.precision.min(top), top.min(self.format.bias()));
-        if self.goal == Goal::Underflow {
+        let most = top.min(self.format.bias());
+        let scale = if self.goal == Goal::Overflow { most } else { self.dice.between(self.precision.min(top), most) };
+        if self.goal != Goal::Overflow || most < self.format.bias() {
             self.goal = Goal::Rounding;
         }
         let critical = self.critical().at_scale(scale);

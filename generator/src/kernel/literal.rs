@@ -61,6 +61,9 @@ fn element(form: Form, scalar: Scalar, entropy: &mut Entropy) -> u64 {
     let sign = dice.pick(&[0, 0, format.sign_mask()]);
     match kind {
         ..4 => sign,
+        // The identity of an operation is the constant that it is most often folded on.
+        _ if matches!(form.op, Op::Add | Op::Sub) && dice.one_in(4) => sign,
+        _ if matches!(form.op, Op::Mul | Op::Div) && dice.one_in(12) => sign | format.one(),
         4..7 => sign | format.one(),
         7..10 => sign | compose(format, dice.pick(&[-1, -1, 1, 1, 2, -2, 3]), 0),
         10 => sign | compose(format, dice.up_to_bits(5) as i32 * dice.pick(&[1, -1]), 0),
