@@ -10,7 +10,7 @@ use ulpfuzz_planted::{Fault, Inputs, Lab};
 const SEEDS: u64 = 10;
 const TIME_LIMIT: Duration = Duration::from_secs(60);
 /// The baselines would run for hours on some faults.
-const KERNEL_LIMIT: u64 = 8_000;
+const KERNEL_LIMIT: u64 = 4_000;
 
 /// The median and the worst of some searches, where `None` is one that gave up.
 fn median_and_worst<T: Ord + Copy>(searches: impl Iterator<Item = Option<T>>) -> [Option<T>; 2] {
@@ -20,9 +20,15 @@ fn median_and_worst<T: Ord + Copy>(searches: impl Iterator<Item = Option<T>>) ->
 }
 
 /// The median and the worst number of kernels for each fault.
-fn kernel_counts(lab: &Lab, faults: &[&'static Fault], inputs: Inputs, seeds: u64) -> Vec<[Option<u64>; 2]> {
+fn kernel_counts(
+    lab: &Lab,
+    faults: &[&'static Fault],
+    inputs: Inputs,
+    seeds: u64,
+    limit: u64,
+) -> Vec<[Option<u64>; 2]> {
     let by_seed: Vec<_> = thread::scope(|scope| {
-        let search = |seed| scope.spawn(move || lab.kernels_to_find(faults, inputs, seed, KERNEL_LIMIT));
+        let search = |seed| scope.spawn(move || lab.kernels_to_find(faults, inputs, seed, limit));
         let searches: Vec<_> = (0..seeds).map(search).collect();
         searches.into_iter().map(|search| search.join().unwrap()).collect()
     });
@@ -39,14 +45,16 @@ fn main() {
     let (lab, faults) = (Lab::default(), Fault::all().iter().filter(is_wanted).collect::<Vec<_>>());
     if flags.iter().any(|flag| flag == "--quick") {
         println!("| Fault | Kernels | Worst |\n|---|--:|--:|");
-        for (fault, [median, worst]) in faults.iter().zip(kernel_counts(&lab, &faults, Inputs::Hard, 3)) {
+        for (fault, [median, worst]) in
+            faults.iter().zip(kernel_counts(&lab, &faults, Inputs::Hard, 3, 5 * KERNEL_LIMIT))
+        {
             println!("| {} | {} | {} |", fault.name, cell(median), cell(worst));
         }
         return;
     }
 
     let [uniform, special] =
-        [Inputs::Uniform, Inputs::Special].map(|inputs| kernel_counts(&lab, &faults, inputs, SEEDS));
+        [Inputs::Uniform, Inputs::Special].map(|inputs| kernel_counts(&lab, &faults, inputs, SEEDS, KERNEL_LIMIT));
     println!("| Kind | Fault | Seconds | Worst | Kernels | Uniform bits | Special values |");
     println!("|---|---|--:|--:|--:|--:|--:|");
     for (at, fault) in faults.iter().enumerate() {

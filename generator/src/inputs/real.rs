@@ -50,9 +50,14 @@ impl Real {
         magnitude.min(format.max_finite()) | if self.is_negative() { format.sign_mask() } else { 0 }
     }
 
+    /// How many times 2^`unit` it is, rounded down. The unit must not be below its own.
+    fn units(self, unit: i32) -> i128 {
+        self.significand >> (unit - self.exponent).min(127)
+    }
+
     /// The low bits of the greatest integer that is not above it, or 0 if it is huge.
     pub fn to_integer(self) -> u64 {
-        if self.exponent > 0 { 0 } else { (self.significand >> (-self.exponent).min(127)) as u64 }
+        if self.exponent > 0 { 0 } else { self.units(0) as u64 }
     }
 
     pub fn is_negative(self) -> bool {
@@ -108,8 +113,7 @@ impl Add for Real {
     #[inline]
     fn add(self, other: Self) -> Self {
         let exponent = self.exponent.max(other.exponent);
-        let aligned = |term: Self| term.significand >> (exponent - term.exponent).min(127);
-        Self::new(aligned(self) + aligned(other), exponent)
+        Self::new(self.units(exponent) + other.units(exponent), exponent)
     }
 }
 

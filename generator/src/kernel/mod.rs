@@ -46,7 +46,7 @@ impl Author<'_, '_> {
     }
 
     fn most_results(&self) -> usize {
-        2 + self.length / 12
+        2 + self.length / 18
     }
 
     /// Adds an instruction or an idiom, unless that turns out badly and this is not the last chance.
