@@ -1,6 +1,6 @@
 //! Which kernel and inputs each case number stands for.
 
-use generator::{Entropy, Filter, Menu, Mix, Offer, Stream, hard_inputs, random_kernel};
+use generator::{Entropy, Filter, Menu, Mix, Offer, OpPattern, Stream, hard_inputs, random_kernel};
 use kernels::{Columns, Kernel, text::Test};
 use lowering::Engine;
 
@@ -71,9 +71,15 @@ impl Cases {
             }
         };
         if menus.is_empty() {
-            return Err(Error::Usage("no target supports an operation that fits --ops and --types".to_owned()));
+            let cause = "no target supports an operation that fits --ops and --types (`pack` and `extract` come only beside others)";
+            return Err(Error::Usage(cause.to_owned()));
         }
         Ok(Self { settings, menus })
+    }
+
+    /// The entries of `--ops` that no target supports at any of `--types`.
+    pub fn idle_ops(&self) -> impl Iterator<Item = &OpPattern> {
+        self.settings.filter.ops.iter().filter(|pattern| !self.menus.iter().any(|menu| menu.can_draw(pattern)))
     }
 
     /// The menus that blocks take in turn. There is at least one.

@@ -10,7 +10,7 @@ use std::{
 
 use serde::Serialize;
 
-use crate::{Error, Finding, Summary};
+use crate::{Error, Finding, Record, Summary};
 
 /// An output folder that this run has to itself.
 #[derive(Debug)]
@@ -43,9 +43,14 @@ impl OutDir {
         Self { path: path.to_owned(), own: HashSet::new(), _lock: lock }.write_finding(finding)
     }
 
-    /// Writes a finding's folder, unless an earlier run has, and returns its path.
+    /// Writes a finding's folder, unless an earlier run has, and returns its path. If that run had another device or
+    /// driver, this one's evidence goes into a folder inside it.
     pub fn write_finding(&mut self, finding: &Finding) -> Result<PathBuf, Error> {
-        let folder = self.path.join("findings").join(&finding.record.id);
+        let mut folder = self.path.join("findings").join(&finding.record.id);
+        let place = |record: &Record| format!("{}\n{}", record.device, record.driver);
+        if Record::read(&folder).is_ok_and(|earlier| place(&earlier) != place(&finding.record)) {
+            folder.push(format!("on-{}", &blake3::hash(place(&finding.record).as_bytes()).to_hex()[..8]));
+        }
         let record = folder.join("finding.json");
         if record.exists() && !self.own.contains(&finding.record.id) {
             return Ok(folder);

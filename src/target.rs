@@ -200,7 +200,7 @@ impl Target {
     /// How many kernels to put in a module. Compilers have a fixed cost for each module, and slow down on large ones.
     pub fn usual_batch(&self) -> usize {
         // Lavapipe 22.3, which has no float_controls2, slows down soonest.
-        if matches!(self.profile, Profile::Vulkan(features) if !features.float_controls2) { 16 } else { 48 }
+        if matches!(self.profile, Profile::Vulkan(features) if !features.float_controls2) { 16 } else { 64 }
     }
 }
 

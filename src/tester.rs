@@ -1,6 +1,6 @@
 //! Lowering, running and judging cases on one target, many to a module.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use kernels::Columns;
 use lowering::{Engine, Lowered, Unsupported};
@@ -20,7 +20,7 @@ pub struct Tester<'a> {
     /// Its engine.
     pub engine: Engine,
     runtime: Box<dyn Runtime>,
-    /// Whether time is up, so that no further module is to be tried after a failure.
+    /// Whether time is up, so that once a module's failure is explained, the rest of it is not tried.
     is_stopped: &'a dyn Fn() -> bool,
 }
 
@@ -141,17 +141,17 @@ impl<'a> Tester<'a> {
         // Each part that hangs costs a whole time-out, so those are not halved but tried one by one.
         let has_hung = matches!(&failure, Outcome::Failed(fault) if fault.kind == Kind::Hang);
         let (waited, split) = (started.elapsed(), Instant::now());
+        let mut is_explained = false;
         for part in module.chunks(if has_hung { 1 } else { module.len().div_ceil(2) }) {
-            if !self.is_stopped() {
-                self.settle(part, outcomes, sightings)?;
+            if is_explained && self.is_stopped() {
+                break;
             }
+            self.settle(part, outcomes, sightings)?;
+            is_explained |=
+                part.iter().any(|ready| matches!(outcomes[ready.place], Outcome::Failed(_) | Outcome::Unsimulated(_)));
         }
-        let is_explained =
-            module.iter().any(|ready| matches!(outcomes[ready.place], Outcome::Failed(_) | Outcome::Unsimulated(_)));
-        let is_whole = module.iter().all(|ready| outcomes[ready.place] != Outcome::Skipped);
         // Compile time grows faster than size, so a module whose parts are slow was only slower.
-        let was_only_slow =
-            has_hung && is_whole && split.elapsed() > Duration::max(waited / 10, Duration::from_secs(1));
+        let was_only_slow = has_hung && split.elapsed() > waited / 10;
         if !is_explained && !was_only_slow {
             outcomes[module[0].place] = failure;
         }

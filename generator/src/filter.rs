@@ -33,7 +33,7 @@ impl Filter {
 pub struct OpPattern(String);
 
 impl OpPattern {
-    fn matches(&self, form: Form) -> bool {
+    pub(crate) fn matches(&self, form: Form) -> bool {
         let mut parts = self.0.split('.');
         parts.next() == Some(form.op.name())
             && parts.all(|part| match part {

@@ -3,7 +3,7 @@
 use kernels::{Form, Modifier, Op, Scalar, Type};
 use rustc_hash::FxHashMap;
 
-use crate::Filter;
+use crate::{Filter, OpPattern};
 
 /// What a target says of a scalar form that it supports. It then supports the form's vectors too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,6 +40,17 @@ impl Menu {
         let mut variants = FxHashMap::<_, Vec<_>>::default();
         spelled.iter().for_each(|&form| variants.entry(form.without(form.modifiers)).or_default().push(form));
         (!spelled.is_empty()).then(|| Self { spelled, variants, offers: offered.into_iter().collect(), filter })
+    }
+
+    /// Whether any kernel can hold an instruction that fits `pattern`.
+    pub fn can_draw(&self, pattern: &OpPattern) -> bool {
+        let vectors = Type::all().filter(|ty| ty.is_vector());
+        let moves = vectors.flat_map(|ty| [Form::new(Op::Pack, ty), Form::new(Op::Extract(0), ty.scalar).from(ty)]);
+        self.spelled
+            .iter()
+            .copied()
+            .chain(moves.filter(|&form| self.admits_move(form)))
+            .any(|form| pattern.matches(form))
     }
 
     /// Whether a kernel may hold `form`, which only regroups elements or bits.

@@ -8,6 +8,9 @@ use rustc_hash::FxHashMap;
 
 use crate::{Profile, peephole, rules::rewrite};
 
+/// What a branch costs a compiler beyond a select, in instructions.
+const BRANCH_COST: u32 = 4;
+
 /// Lowers kernels for one profile. It remembers what it has worked out about each form.
 #[derive(Debug)]
 pub struct Engine {
@@ -90,6 +93,7 @@ impl Engine {
         for (value, instruction) in rewritten.instructions() {
             if is_final(instruction) {
                 plan.cost += u32::from(!matches!(instruction.form.op, Op::Bitcast | Op::Pack | Op::Extract(_)));
+                plan.cost += if instruction.via.contains(Via::Branch) { BRANCH_COST } else { 0 };
             } else if live[value.0] {
                 let plans = self.plans(instruction.form);
                 let (first, others) = plans.split_first()?;

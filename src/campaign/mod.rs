@@ -6,7 +6,7 @@ use std::{
     path::Path,
     sync::{
         atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
-        mpsc::{self, RecvTimeoutError, SyncSender},
+        mpsc::{self, Receiver, RecvTimeoutError, SyncSender},
     },
     thread,
     time::{Duration, Instant},
@@ -16,7 +16,7 @@ use runtime::Runtime;
 use summary::{FindingStatus, FindingSummary};
 pub use summary::{Summary, TargetSummary};
 
-use crate::{Cases, Error, Finding, OutDir, Outcome, Record, Sighting, Target, Tester, finding::FORMAT};
+use crate::{Case, Cases, Error, Finding, OutDir, Outcome, Record, Sighting, Target, Tester, finding::FORMAT};
 
 /// How often progress is shown, and how often `summary.json` is brought up to date.
 const TICK: Duration = Duration::from_millis(250);
@@ -101,8 +101,10 @@ impl Campaign<'_> {
             let (sender, messages) = mpsc::sync_channel(2 * self.limits.jobs);
             for sender in std::iter::repeat_n(sender, self.limits.jobs) {
                 let (next_case, is_stopped) = (&next_case, &is_stopped);
+                let (supplier, batches) = mpsc::sync_channel(0);
+                scope.spawn(move || self.supply(next_case, &supplier));
                 scope.spawn(move || {
-                    self.job(next_case, is_stopped, &sender).or_else(|cause| sender.send(Message::Error(cause)))
+                    self.job(batches, is_stopped, &sender).or_else(|cause| sender.send(Message::Error(cause)))
                 });
             }
             let (mut last_tick, mut last_checkpoint) = (started, started);
@@ -133,29 +135,34 @@ impl Campaign<'_> {
         error.map_or(written, Err).map(|()| summary)
     }
 
-    fn job(
-        &self,
-        next_case: &AtomicU64,
-        is_stopped: &dyn Fn() -> bool,
-        sender: &SyncSender<Message>,
-    ) -> Result<(), Error> {
+    /// Makes the next batch while a job's compiler works on the last one.
+    fn supply(&self, next_case: &AtomicU64, job: &SyncSender<(u64, Vec<Case>)>) {
         let usual = self.targets.iter().map(Target::usual_batch).min().unwrap_or(1);
         let batch =
             self.limits.batch.unwrap_or(usual).min(BATCH_LANES / self.cases.settings.inputs.max(1)).max(1) as u64;
         let end = self.limits.kernels.unwrap_or(u64::MAX);
+        loop {
+            let first = next_case.fetch_add(batch, Relaxed);
+            if first >= end || job.send((first, self.cases.range(first..end.min(first + batch)))).is_err() {
+                break;
+            }
+        }
+    }
+
+    fn job(
+        &self,
+        batches: Receiver<(u64, Vec<Case>)>,
+        is_stopped: &dyn Fn() -> bool,
+        sender: &SyncSender<Message>,
+    ) -> Result<(), Error> {
         let send = |message| {
             sender.send(message).map_err(|_| Error::Internal("the campaign ended before its jobs".to_owned()))
         };
         let mut testers = Vec::new();
-        while !is_stopped() {
-            let first = next_case.fetch_add(batch, Relaxed);
-            if first >= end {
-                break;
-            }
+        for (first, mut cases) in batches.into_iter().take_while(|_| !is_stopped()) {
             for target in &self.targets[testers.len()..] {
                 testers.push(Tester::new(target, (self.open)(target)?).until(is_stopped));
             }
-            let mut cases = self.cases.range(first..end.min(first + batch));
             for (target, tester) in testers.iter_mut().enumerate() {
                 for (number, case) in (first..).zip(&mut cases) {
                     self.cases.draw_lowerings(number, &mut case.kernel, &mut tester.engine);

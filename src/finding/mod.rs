@@ -111,7 +111,8 @@ impl Finding {
         let (example, evidence) = reduced.unwrap_or((whole, evidence));
         let record = Record::new(tester, &example, &evidence, module.len() == 1);
         let mismatch = if let Evidence::Wrong(mismatch) = evidence { Some(mismatch) } else { None };
-        let header = format!("# {}\n# Target: {}\n", record.title, record.target.escape_debug());
+        let deny = if record.deny.is_empty() { String::new() } else { format!(" --deny {}", record.deny.join(",")) };
+        let header = format!("# {}\n# Found with --target {}{deny}\n", record.title, record.target.escape_debug());
         Ok(Some(Self { original, reduced: header + &reduced_text, record, mismatch }))
     }
 }
@@ -161,16 +162,9 @@ impl Record {
             }
         };
 
-        // A failure that was not narrowed down is told from others only by its kind.
-        let is_narrow = alone && kind != Kind::Hang;
-        let words = if is_narrow {
-            ops.iter().take(3).map(|op| op.replace('.', "-")).collect()
-        } else {
-            vec!["module".to_owned()]
-        };
-        let identity =
-            [target.spec.to_string(), symptom.clone(), if is_narrow { shape(kernel) } else { String::new() }]
-                .join("\n");
+        let words =
+            if alone { ops.iter().take(3).map(|op| op.replace('.', "-")).collect() } else { vec!["module".to_owned()] };
+        let identity = [target.spec.to_string(), symptom.clone(), shape(kernel)].join("\n");
         Self {
             format: FORMAT,
             id: format!("{}-{symptom}-{}", words.join("-"), &blake3::hash(identity.as_bytes()).to_hex()[..8]),

@@ -35,8 +35,8 @@ impl Finding {
         let sections = [("Result", evidence), ("Kernel", self.reduced.clone()), ("Where", facts.join("\n"))];
         let sections = sections.iter().map(|(heading, text)| format!("## {heading}\n\n{}\n", block(text))).join("");
         format!(
-            "# {}\n\n{company}{sections}## To repeat it\n\n    ulpfuzz check findings/{}\n",
-            record.title, record.id
+            "# {}\n\n{company}{sections}## To repeat it\n\nIn this file's folder:\n\n    ulpfuzz check .\n",
+            record.title
         )
     }
 }

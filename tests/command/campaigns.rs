@@ -124,3 +124,23 @@ fn a_run_has_its_folder_to_itself_and_an_interrupted_one_says_so() {
     assert_eq!(desk.json("ulpfuzz.out/summary.json")["complete"], false);
     assert_eq!(fs::read_dir(desk.path("ulpfuzz.out/findings")).unwrap().count(), 0);
 }
+
+#[test]
+fn an_operation_that_cannot_be_drawn_is_named() {
+    let err = Desk::new().expect(0, "run --ops add,clz,pack --types f32,f32x2 --kernels 4").err;
+    assert!(err.contains("`clz` is not tested") && err.matches("is not tested").count() == 1, "{err}");
+}
+
+#[test]
+fn the_same_finding_on_another_driver_is_kept_beside_the_first() {
+    let desk = Desk::new();
+    desk.expect(1, WITH_FINDINGS);
+    let id = findings(&desk.json("ulpfuzz.out/summary.json"))[0]["id"].as_str().unwrap().to_owned();
+    let record = format!("ulpfuzz.out/findings/{id}/finding.json");
+    let older = desk.read(&record).replace("\"driver\": \"", "\"driver\": \"an older ");
+    desk.write(&record, &older);
+    let out = desk.expect(1, WITH_FINDINGS).out;
+    let folder = out.lines().find(|line| line.contains(&format!("{id}/on-"))).unwrap();
+    assert_eq!(desk.read(&record), older);
+    desk.expect(1, &format!("check {folder}"));
+}

@@ -95,3 +95,9 @@ fn the_real_ptxas_takes_a_campaigns_modules() {
     Desk::new()
         .expect(0, &format!("run --target ptx-sim,ptxas={} --kernels 256 --inputs 64 --seed 1", ptxas.display()));
 }
+
+#[test]
+fn a_module_that_is_only_slow_is_no_hang_even_when_time_is_up() {
+    let desk = with_ptxas("// case_", r#"sleep "$(grep -c '// case_' "$word")""#);
+    desk.expect(0, "run --target ptx-sim,ptxas=./ptxas --time 1s --timeout 4s --batch 5 --jobs 1 --inputs 64");
+}

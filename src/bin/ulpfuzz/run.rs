@@ -87,6 +87,9 @@ pub fn run(arguments: Arguments) -> Result<Status, Error> {
     let mut out_dir = OutDir::open(&out)?;
     let interrupted = interruption()?;
     note(format_args!("seed {seed}\n{}", targets.iter().format("\n")));
+    cases
+        .idle_ops()
+        .for_each(|op| note(format_args!("note: `{op}` is not tested: no target supports it at these types")));
 
     let jobs = job_count(jobs);
     let limits = Limits { time: time.or(kernels.is_none().then_some(DEFAULT_TIME)), kernels, jobs, batch };

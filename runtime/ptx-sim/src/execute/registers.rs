@@ -1,5 +1,7 @@
 //! The columns of a tile, and which threads have written to each.
 
+use std::cell::RefCell;
+
 use super::mask::Mask;
 use super::{Outcome, TILE};
 use crate::error::Fault;
@@ -9,9 +11,15 @@ use crate::program::{Allocation, MAX_SOURCES, Register};
 #[repr(align(64))]
 pub struct Column(pub [u64; TILE]);
 
+thread_local! {
+    /// The columns of earlier launches. Allocating aligned memory afresh is a large part of a short launch.
+    static SPARE: RefCell<Vec<Box<Column>>> = const { RefCell::new(Vec::new()) };
+}
+
 impl Column {
+    /// A column that holds anything.
     pub fn new() -> Box<Self> {
-        Box::new(Self([0; TILE]))
+        SPARE.with_borrow_mut(Vec::pop).unwrap_or_else(|| Box::new(Self([0; TILE])))
     }
 }
 
@@ -34,6 +42,15 @@ impl Slot {
 pub struct Registers<'a> {
     column_of: &'a [u16],
     slots: Vec<Slot>,
+}
+
+impl Drop for Registers<'_> {
+    fn drop(&mut self) {
+        SPARE.with_borrow_mut(|spare| {
+            spare.clear();
+            spare.extend(self.slots.drain(..).map(|slot| slot.column));
+        });
+    }
 }
 
 impl<'a> Registers<'a> {
