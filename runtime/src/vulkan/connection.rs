@@ -15,11 +15,11 @@ use crate::{
     launch::{self, Launch, buffer_bytes},
 };
 
-/// How much SPIR-V one session compiles. Lavapipe keeps memory for what it has compiled, some 50 MB over this many
+/// How much SPIR-V one connection compiles. Lavapipe keeps memory for what it has compiled, some 50 MB over this many
 /// words. Version 22.3 frees it with the logical device, and 26.2 only with the instance.
 const WORD_BUDGET: usize = 1 << 20;
 
-pub(super) struct Session {
+pub(super) struct Connection {
     pipeline: Option<wgpu::ComputePipeline>,
     inputs: Buffer,
     outputs: Buffer,
@@ -34,7 +34,7 @@ pub(super) struct Session {
     first_error: Arc<OnceLock<String>>,
 }
 
-impl Session {
+impl Connection {
     pub fn new(adapter: &Adapter) -> Result<Self, Unavailable> {
         let (device, queue) = adapter.open()?;
         let first_error = Arc::new(OnceLock::new());
@@ -74,7 +74,7 @@ impl Session {
         })
     }
 
-    /// Whether it is time for a new session.
+    /// Whether it is time for a new connection.
     pub fn is_spent(&self) -> bool {
         self.words_compiled >= WORD_BUDGET
     }
