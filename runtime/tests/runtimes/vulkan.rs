@@ -92,7 +92,7 @@ fn with_new_constants(runtime: &dyn Runtime, serial: u32) -> Code {
     }
     let mut module = b.module();
     module.functions[0].blocks[0].instructions[at + 256].operands[0] = Operand::IdRef(value);
-    // Padding, so that few modules use up the runtime's budget of words for one session.
+    // Padding, so that few modules use up the runtime's budget of words for one connection.
     let mut words = module.assemble();
     let padding = [1 << 16 | Op::NoLine as u32; 30_000];
     words.splice(words.len() - 2..words.len() - 2, padding);
