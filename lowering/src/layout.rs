@@ -66,10 +66,13 @@ fn elements(types: &[Type]) -> Vec<(Scalar, usize, usize)> {
 }
 
 impl Lowered {
+    fn constant_columns(&self, lanes: usize) -> impl Iterator<Item = Vec<u64>> {
+        self.constants.iter().flat_map(|constant| constant.elements()).map(move |&bits| vec![bits; lanes])
+    }
+
     /// Its inputs: those of the original kernel, and its loaded constants.
     pub fn inputs(&self, original: &Columns) -> Columns {
-        let constants =
-            self.constants.iter().flat_map(|constant| constant.elements()).map(|&bits| vec![bits; original.lanes()]);
+        let constants = self.constant_columns(original.lanes());
         Columns::new(original.lanes(), original.columns().iter().cloned().chain(constants).collect())
     }
 
@@ -85,8 +88,7 @@ impl Lowered {
 
     /// Appends its input columns to `buffer`: the `wanted` lanes of `inputs`, padded with zeros to `lanes`.
     pub fn write_inputs(&self, inputs: &Columns, wanted: Range<usize>, lanes: usize, buffer: &mut Vec<u64>) {
-        let constants: Vec<_> =
-            self.constants.iter().flat_map(|constant| constant.elements()).map(|&bits| vec![bits; lanes]).collect();
+        let constants: Vec<_> = self.constant_columns(lanes).collect();
         let columns =
             inputs.columns().iter().map(|column| &column[wanted.clone()]).chain(constants.iter().map(Vec::as_slice));
         let start = buffer.len();
