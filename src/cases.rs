@@ -19,6 +19,11 @@ pub struct Case {
 }
 
 impl Case {
+    /// The case of `kernel` on `inputs`.
+    pub fn new(kernel: Kernel, inputs: Columns) -> Self {
+        Self { kernel, inputs }
+    }
+
     /// The kernel with a run line for one lane.
     pub fn test(&self, lane: usize) -> Test {
         Test { kernel: self.kernel.clone(), inputs: self.inputs.gather(lane..lane + 1), expectations: Vec::new() }

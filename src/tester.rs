@@ -1,6 +1,6 @@
 //! Lowering, running and judging cases on one target, many to a module.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use kernels::Columns;
 use lowering::{Engine, Lowered, Unsupported};
@@ -66,6 +66,11 @@ impl<'a> Tester<'a> {
     /// The same, but it stops looking into a failure once `is_stopped` says so.
     pub fn until(self, is_stopped: &'a dyn Fn() -> bool) -> Self {
         Self { is_stopped, ..self }
+    }
+
+    /// As [`Runtime::set_timeout`].
+    pub fn set_timeout(&mut self, timeout: Duration) -> Option<Duration> {
+        self.runtime.set_timeout(timeout)
     }
 
     pub(crate) fn is_stopped(&self) -> bool {

@@ -18,6 +18,8 @@ pub use environment::prepare_environment;
 pub use isolation::{Isolated, Worker, serve};
 pub use selector::{EmptySelector, Selector};
 
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
 use targets::{Code, PtxVersion, Sm, VulkanFeatures};
 
@@ -35,6 +37,11 @@ pub trait Runtime {
     /// whole columns. Every device takes buffers of 128 MiB. After a crash or a hang, load the module again.
     /// Only the simulator checks that the module stays within its columns.
     fn run(&mut self, lanes: usize, inputs: &[u64], output_columns: usize) -> Result<Vec<u64>, Failure>;
+
+    /// Sets how long each `load` and `run` may take, and returns the limit before. A runtime in this process has none.
+    fn set_timeout(&mut self, _timeout: Duration) -> Option<Duration> {
+        None
+    }
 }
 
 /// A GPU, a software driver or a simulator.

@@ -97,9 +97,7 @@ impl Finding {
         let text = |example: &Example, evidence: &Evidence| match evidence {
             Evidence::Wrong(mismatch) => mismatch.test().to_string(),
             Evidence::Failed(_) => {
-                Case { kernel: example.kernel.clone(), inputs: kernels::Columns::single(&example.inputs) }
-                    .test(0)
-                    .to_string()
+                Case::new(example.kernel.clone(), kernels::Columns::single(&example.inputs)).test(0).to_string()
             }
         };
         let original = module

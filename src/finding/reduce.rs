@@ -68,8 +68,7 @@ fn first_failing(
 ) -> Result<Option<(Example, Evidence)>, Error> {
     let candidates = candidates.into_iter().unique().collect_vec();
     for round in candidates.chunks(ROUND) {
-        let case =
-            |example: &Example| Case { kernel: example.kernel.clone(), inputs: Columns::single(&example.inputs) };
+        let case = |example: &Example| Case::new(example.kernel.clone(), Columns::single(&example.inputs));
         let cases = round.iter().map(case).collect_vec();
         for ((example, case), outcome) in round.iter().zip(&cases).zip(tester.test(&cases)?) {
             match Evidence::of(case, &outcome, tester) {

@@ -122,4 +122,8 @@ impl Runtime for Isolated {
         });
         self.settle(process, outcome)
     }
+
+    fn set_timeout(&mut self, timeout: Duration) -> Option<Duration> {
+        Some(std::mem::replace(&mut self.timeout, timeout))
+    }
 }

@@ -83,7 +83,7 @@ pub fn check(arguments: &Arguments) -> Result<Status, Error> {
                         arguments.inputs,
                         &mut Entropy::seeded(arguments.seed, Stream::Inputs, 0),
                     ));
-                    Case { kernel: test.kernel.clone(), inputs }
+                    Case::new(test.kernel.clone(), inputs)
                 };
                 let cases = tests.iter().map(case).collect_vec();
                 for (case, outcome) in cases.iter().zip(tester.test(&cases)?) {
