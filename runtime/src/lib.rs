@@ -38,10 +38,32 @@ pub trait Runtime {
     /// Only the simulator checks that the module stays within its columns.
     fn run(&mut self, lanes: usize, inputs: &[u64], output_columns: usize) -> Result<Vec<u64>, Failure>;
 
+    /// As [`Self::run`], once for each other choice that a simulator can make where the specification leaves a result
+    /// open. One point is changed at a time, and only the runs whose outputs differ are returned. A real device has none.
+    fn run_otherwise(
+        &mut self,
+        _lanes: usize,
+        _inputs: &[u64],
+        _output_columns: usize,
+    ) -> Result<Vec<Alternative>, Failure> {
+        Ok(Vec::new())
+    }
+
     /// Sets how long each `load` and `run` may take, and returns the limit before. A runtime in this process has none.
     fn set_timeout(&mut self, _timeout: Duration) -> Option<Duration> {
         None
     }
+}
+
+/// What a simulator gives with one of its other choices.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Alternative {
+    /// What the specification leaves open, as a phrase for a report: "the sign and payload of a NaN result".
+    pub point: String,
+    /// What was chosen this time, as a clause: "it is the positive quiet NaN".
+    pub choice: String,
+    /// The output columns.
+    pub outputs: Vec<u64>,
 }
 
 /// A GPU, a software driver or a simulator.

@@ -174,9 +174,3 @@ pub enum Function {
     Exp2,
     Tanh,
 }
-
-/// A mask of the low `bits` bits, for any count.
-#[inline(always)]
-pub fn low_bits(bits: u32) -> u64 {
-    if bits >= 64 { u64::MAX } else { (1 << bits) - 1 }
-}

@@ -15,7 +15,7 @@ use self::{
     protocol::{Request, Task},
 };
 use crate::{
-    Backend, Device, Failure, Runtime, Unavailable,
+    Alternative, Backend, Device, Failure, Runtime, Unavailable,
     launch::{self, Launch},
     selector::same_device,
 };
@@ -119,6 +119,20 @@ impl Runtime for Isolated {
             let mut outputs = vec![0; output_slots];
             protocol::receive_columns(socket, &mut outputs)?;
             Ok(Ok(outputs))
+        });
+        self.settle(process, outcome)
+    }
+
+    fn run_otherwise(
+        &mut self,
+        lanes: usize,
+        inputs: &[u64],
+        output_columns: usize,
+    ) -> Result<Vec<Alternative>, Failure> {
+        let mut process = self.process.take().ok_or_else(launch::no_module)?;
+        let outcome = process.exchange(self.timeout, |socket| {
+            protocol::send(socket, &Request::RunOtherwise { lanes, inputs: Cow::Borrowed(inputs), output_columns })?;
+            protocol::receive(socket)
         });
         self.settle(process, outcome)
     }

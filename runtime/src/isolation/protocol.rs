@@ -21,7 +21,7 @@ pub(super) enum Task {
     Open(Backend),
 }
 
-/// Answered by `Result<(), Failure>`.
+/// Answered by `Result<(), Failure>`, unless it says otherwise.
 #[derive(Serialize, Deserialize)]
 pub(super) enum Request<'a> {
     Load(Cow<'a, Code>),
@@ -29,6 +29,12 @@ pub(super) enum Request<'a> {
     Run {
         lanes: usize,
         input_slots: usize,
+        output_columns: usize,
+    },
+    /// Answered by `Result<Vec<Alternative>, Failure>`.
+    RunOtherwise {
+        lanes: usize,
+        inputs: Cow<'a, [u64]>,
         output_columns: usize,
     },
 }

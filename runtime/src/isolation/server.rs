@@ -50,6 +50,9 @@ fn answer_requests(socket: &mut UnixStream, runtime: &mut dyn Runtime) -> io::Re
                 protocol::send(socket, &outputs.as_ref().map(|_| ()))?;
                 protocol::send_columns(socket, &outputs.unwrap_or_default())?;
             }
+            Ok(Request::RunOtherwise { lanes, inputs, output_columns }) => {
+                protocol::send(socket, &runtime.run_otherwise(lanes, &inputs, output_columns))?;
+            }
             Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => return Ok(()),
             Err(error) => return Err(error),
         }

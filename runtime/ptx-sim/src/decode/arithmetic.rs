@@ -4,9 +4,10 @@ use super::compare::EQUAL;
 use super::emit::Values;
 use super::{Decoder, ROUNDINGS, float_type, is_f32_or_f64, mode, nearest};
 use crate::error::Result;
-use crate::program::{BitOp, FloatOp, Register, low_bits};
+use crate::program::{BitOp, FloatOp, Register};
 use crate::syntax::{Mnemonic, Modifier, Opcode, Operand, Type};
 use softfloat::{Format, Mode, Rounding};
+use tile::low_bits;
 
 /// How exact a quotient or root must be.
 #[derive(Clone, Copy, PartialEq)]

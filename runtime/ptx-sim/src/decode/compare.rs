@@ -3,9 +3,10 @@
 use super::emit::Values;
 use super::{Decoder, float_type, is_f32_or_f64};
 use crate::error::Result;
-use crate::program::{BitOp, Class, FloatOp, IntegerOp, Register, low_bits};
+use crate::program::{BitOp, Class, FloatOp, IntegerOp, Register};
 use crate::syntax::{Kind, Modifier, Opcode, Operand, Type};
 use softfloat::{Format, Relations};
+use tile::low_bits;
 
 /// A comparison that holds for the orders named in `orders`: `<`, `=`, `>`, and `?` for unordered.
 const fn holds(orders: &str) -> Relations {

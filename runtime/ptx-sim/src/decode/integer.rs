@@ -2,9 +2,10 @@
 
 use super::Decoder;
 use crate::error::Result;
-use crate::program::{BitOp, IntegerOp, Register, low_bits};
+use crate::program::{BitOp, IntegerOp, Register};
 use crate::syntax::{Kind, Mnemonic, Modifier, Opcode, Operand, Type};
 use softfloat::{Extreme, Integer};
+use tile::low_bits;
 
 /// The part of a product that `mul` and `mad` keep.
 #[derive(Clone, Copy, PartialEq)]

@@ -3,9 +3,10 @@
 use super::Decoder;
 use super::emit::Values;
 use crate::error::{Error, Result};
-use crate::program::{Action, BitOp, Register, Special, low_bits};
+use crate::program::{Action, BitOp, Register, Special};
 use crate::syntax::{Kind, Literal, Operand, Term, Type};
 use softfloat::{Format, Mode};
+use tile::low_bits;
 
 /// How the names of PTX's special registers start. One that is not simulated is a gap here, not an error in the text.
 const PREDEFINED: &[&str] = &[

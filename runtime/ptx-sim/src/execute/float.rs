@@ -1,9 +1,9 @@
 //! Float operations over columns: `softfloat` for the values, and NVIDIA's habits for the bits of NaNs.
 
-use super::columnwise::{map, map_in, update, update_in};
 use super::registers::Sources;
 use crate::program::{Class, FloatOp, Function};
 use softfloat::{Format, Mode, Overflow};
+use tile::{map, map_in, update, update_in};
 
 /// What an invalid f64 operation gives.
 const INVALID_F64: u64 = 0xfff8_0000_0000_0000;

@@ -1,9 +1,9 @@
 //! Integer and bit operations over columns.
 
-use super::columnwise::map;
 use super::registers::Sources;
-use crate::program::{BitOp, IntegerOp, low_bits};
+use crate::program::{BitOp, IntegerOp};
 use softfloat::{Extreme, Integer};
+use tile::{low_bits, map};
 
 pub fn untyped(op: BitOp, [a, b, c, _]: Sources, out: &mut [u64]) {
     match op {

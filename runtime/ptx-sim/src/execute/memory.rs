@@ -1,11 +1,10 @@
 //! Global memory: the caller's buffers, far apart in one address space.
 
 use super::Outcome;
-use super::columnwise::{map, update};
-use super::mask::Mask;
 use crate::error::Fault;
-use crate::program::{Access, low_bits};
+use crate::program::Access;
 use softfloat::vectorised;
+use tile::{Mask, low_bits, map, update};
 
 /// Each buffer has this many address bits to itself, so an overrun never reaches the next one.
 const OFFSET_BITS: u32 = 40;

@@ -1,12 +1,7 @@
 //! Runs a program, one tile of threads at a time.
-//!
-//! The threads of a tile that are at the earliest step run it together, and the others wait. So threads that part at a
-//! branch join again at the first step that they have in common.
 
-mod columnwise;
 mod float;
 mod integer;
-mod mask;
 mod memory;
 mod registers;
 
@@ -15,11 +10,8 @@ pub use memory::Buffer;
 
 use crate::error::{Error, Fault, Result};
 use crate::program::{Action, Program, Special, Step};
-use mask::Mask;
-use registers::{Column, Registers};
-
-/// The threads in a tile: enough to hide the cost of starting a step, and few enough that the columns stay in cache.
-const TILE: usize = 512;
+use registers::Registers;
+use tile::{Column, Mask, TILE, Waiting};
 
 /// How many steps a tile may repeat. A bit-by-bit f64 remainder in each of 64 kernels needs a few million.
 const STEP_LIMIT: usize = 1 << 24;
@@ -81,12 +73,12 @@ struct Machine<'a, 'b> {
 impl Machine<'_, '_> {
     fn run_tile(&mut self, steps: &[Step]) -> Result<()> {
         self.registers.clear();
-        let mut waiting = Waiting(vec![(0, Mask::first(self.threads))]);
+        let mut waiting = Waiting::at_start(Mask::first(self.threads));
         let mut repeated = 0;
-        while let Some((mut at, active)) = waiting.0.pop()
+        while let Some((mut at, active)) = waiting.pop()
             && at < steps.len()
         {
-            let next_join = waiting.0.last().map_or(steps.len(), |&(position, _)| position.min(steps.len()));
+            let next_join = waiting.earliest().map_or(steps.len(), |position| position.min(steps.len()));
             let (mut staying, is_whole) = (active, active == Mask::first(self.threads));
             while at < next_join {
                 let step = &steps[at];
@@ -117,8 +109,8 @@ impl Machine<'_, '_> {
         let sources = self.registers.read(&step.sources, active, self.threads)?;
         let out = &mut self.scratch.0[..self.threads];
         match step.action {
-            Action::Constant(bits) => columnwise::fill(out, bits),
-            Action::Parameter(index) => columnwise::fill(out, memory::base_address(index)),
+            Action::Constant(bits) => tile::fill(out, bits),
+            Action::Parameter(index) => tile::fill(out, memory::base_address(index)),
             Action::Special(special) => self.grid.fill(special, self.first, out),
             Action::Bits(op) => integer::untyped(op, sources, out),
             Action::Integer(op, ty) => integer::typed(op, ty, sources, out),
@@ -139,18 +131,5 @@ impl Machine<'_, '_> {
             self.registers.write(result, active, &mut self.scratch);
         }
         Ok(None)
-    }
-}
-
-/// The threads that wait at each step, with the earliest step last.
-struct Waiting(Vec<(usize, Mask)>);
-
-impl Waiting {
-    fn add(&mut self, at: usize, threads: Mask) {
-        match self.0.binary_search_by(|(position, _)| at.cmp(position)) {
-            Ok(index) => self.0[index].1 = self.0[index].1.with(threads),
-            Err(index) if !threads.is_empty() => self.0.insert(index, (at, threads)),
-            Err(_) => {}
-        }
     }
 }

@@ -1,27 +1,9 @@
 //! The columns of a tile, and which threads have written to each.
 
-use std::cell::RefCell;
-
-use super::mask::Mask;
-use super::{Outcome, TILE};
+use super::Outcome;
 use crate::error::Fault;
 use crate::program::{Allocation, MAX_SOURCES, Register};
-
-/// One value per thread, aligned so that no vector straddles a cache line.
-#[repr(align(64))]
-pub struct Column(pub [u64; TILE]);
-
-thread_local! {
-    /// The columns of earlier launches. Allocating aligned memory afresh is a large part of a short launch.
-    static SPARE: RefCell<Vec<Box<Column>>> = const { RefCell::new(Vec::new()) };
-}
-
-impl Column {
-    /// A column that holds anything.
-    pub fn new() -> Box<Self> {
-        SPARE.with_borrow_mut(Vec::pop).unwrap_or_else(|| Box::new(Self([0; TILE])))
-    }
-}
+use tile::{Column, Mask};
 
 /// The operands of a step. Those that it does not have are empty.
 pub type Sources<'a> = [&'a [u64]; MAX_SOURCES];
@@ -46,10 +28,7 @@ pub struct Registers<'a> {
 
 impl Drop for Registers<'_> {
     fn drop(&mut self) {
-        SPARE.with_borrow_mut(|spare| {
-            spare.clear();
-            spare.extend(self.slots.drain(..).map(|slot| slot.column));
-        });
+        Column::recycle(self.slots.drain(..).map(|slot| slot.column));
     }
 }
 

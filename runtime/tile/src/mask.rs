@@ -1,6 +1,6 @@
 //! Sets of the threads of a tile.
 
-use super::TILE;
+use crate::{TILE, low_bits};
 use softfloat::vectorised;
 use std::array;
 
@@ -10,8 +10,9 @@ pub struct Mask([u64; TILE / 64]);
 
 impl Mask {
     /// The first `count` threads.
+    #[inline]
     pub fn first(count: usize) -> Self {
-        Self(array::from_fn(|word| crate::program::low_bits(count.saturating_sub(64 * word) as u32)))
+        Self(array::from_fn(|word| low_bits(count.saturating_sub(64 * word) as u32)))
     }
 
     /// The threads whose value is `wanted`.
@@ -44,18 +45,26 @@ impl Mask {
         );
     }
 
+    /// The threads of either set.
+    #[inline]
     pub fn with(self, other: Self) -> Self {
         Self(array::from_fn(|word| self.0[word] | other.0[word]))
     }
 
+    /// These threads, less those of `other`.
+    #[inline]
     pub fn without(self, other: Self) -> Self {
         Self(array::from_fn(|word| self.0[word] & !other.0[word]))
     }
 
+    /// Whether there is no thread.
+    #[inline]
     pub fn is_empty(self) -> bool {
         self.0.into_iter().fold(0, |any, word| any | word) == 0
     }
 
+    /// The threads' numbers in the tile, in order.
+    #[inline]
     pub fn threads(self) -> impl Iterator<Item = usize> {
         (0..TILE).filter(move |thread| (self.0[thread / 64] >> (thread % 64)) & 1 == 1)
     }

@@ -37,6 +37,7 @@ pub fn map_in(format: Format, source: &[u64], out: &mut [u64], f: impl Fn(Format
     update_in(format, source, out, move |format, _, value| f(format, value));
 }
 
+/// Sets every value of `out`.
 pub fn fill(out: &mut [u64], value: u64) {
     map(out, [], move |[]| value);
 }
