@@ -54,6 +54,7 @@ tools_fetch_system_packages() {
     tools_have cmake || packages+=(cmake)
     python3 -m pip --version &>/dev/null || packages+=(python3-pip)
     [[ $(PATH=$PATH:/sbin ldconfig -p) == *libvulkan.so.1* ]] || packages+=(libvulkan1)
+    [[ -f /usr/include/vulkan/vulkan.h ]] || packages+=(libvulkan-dev)
     [[ ${ULPFUZZ_TEST_LAVAPIPE-} ]] || tools_system_lavapipe >/dev/null || packages+=(mesa-vulkan-drivers)
     [[ ${ULPFUZZ_TEST_SPIRV_VAL-} ]] || tools_have micromamba || tools_have spirv-val || packages+=(spirv-tools)
     tools_apt_install "${packages[@]}" || return

@@ -86,6 +86,11 @@ impl Lowered {
         column_count(&places(&self.kernel.result_types()))
     }
 
+    /// The column, counted from its first, and the lowest bit of one element of its results.
+    pub fn output_place(&self, element: usize) -> Option<(usize, usize)> {
+        elements(&self.kernel.result_types()).get(element).map(|&(_, column, shift)| (column, shift))
+    }
+
     /// Appends its input columns to `buffer`: the `wanted` lanes of `inputs`, padded with zeros to `lanes`.
     pub fn write_inputs(&self, inputs: &Columns, wanted: Range<usize>, lanes: usize, buffer: &mut Vec<u64>) {
         let constants: Vec<_> = self.constant_columns(lanes).collect();

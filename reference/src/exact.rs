@@ -79,7 +79,11 @@ impl<'a> Sets<'a> {
         instruction.operands.iter().map(set).collect()
     }
 
-    fn estimate(&self, value: Value) -> Option<&Instruction> {
+    pub fn members(&self, value: Value) -> Option<&[Member]> {
+        self.sets[value.0].as_deref()
+    }
+
+    pub fn estimate(&self, value: Value) -> Option<&Instruction> {
         self.kernel.definition(value).filter(|instruction| self.rules.language.is_estimate(instruction.form))
     }
 
