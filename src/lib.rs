@@ -2,6 +2,8 @@
 //!
 //! Data flows one way: a [`Case`] is generated or read, a [`Tester`] lowers, runs and judges it, and a failure is
 //! reduced to a [`Finding`]. A [`Campaign`] does that for as many cases as it is given time for.
+//!
+//! To check a kernel from a test of your own, call [`verify`].
 
 mod campaign;
 mod cases;
@@ -14,6 +16,7 @@ mod standalone;
 mod sweep;
 mod target;
 mod tester;
+mod verify;
 
 pub use campaign::{Campaign, Event, Limits, Opener, Progress, Summary, TargetSummary};
 pub use cases::{Case, Cases, Settings};
@@ -26,3 +29,7 @@ pub use standalone::{Standalone, WrongAt};
 pub use sweep::{Sweep, SweepError, SweepPlan, SweepRow, SweepTable, Worst};
 pub use target::{Family, Target, TargetSpec};
 pub use tester::{Fault, Outcome, Tester};
+pub use verify::{Unverified, verify};
+
+/// The release, and the commit that it was built from.
+pub const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), " (", env!("ULPFUZZ_COMMIT"), ")");

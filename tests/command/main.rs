@@ -4,6 +4,7 @@ mod campaigns;
 mod corpus;
 mod faults;
 mod files;
+mod installed;
 mod lavapipe;
 mod running;
 mod sweeps;

@@ -1,6 +1,7 @@
 //! The `ulpfuzz` command.
 
 mod check;
+mod completions;
 mod console;
 mod devices;
 mod emit;
@@ -17,7 +18,7 @@ use ulpfuzz::{Error, Status};
 
 /// A differential fuzzer for floating point on GPUs.
 #[derive(Parser)]
-#[command(version, after_help = EXIT_STATUSES)]
+#[command(version = ulpfuzz::VERSION, after_help = EXIT_STATUSES)]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
@@ -43,6 +44,11 @@ enum Command {
     Emit(emit::Arguments),
     /// Run one operation on every input, up to 2^32
     Sweep(sweep::Arguments),
+    /// Print a shell's completions for this command
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
     /// Keep a device for the process that started this one
     #[command(hide = true)]
     Worker,
@@ -61,6 +67,7 @@ fn main() -> ExitCode {
         Command::Eval { file } => eval::eval(&file),
         Command::Emit(arguments) => emit::emit(&arguments),
         Command::Sweep(arguments) => sweep::sweep(&arguments),
+        Command::Completions { shell } => completions::completions(shell),
         Command::Worker => runtime::serve().map(|()| Status::Clean).map_err(|cause| Error::Internal(cause.to_string())),
     };
     let status = status.unwrap_or_else(|error| {
