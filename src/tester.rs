@@ -26,6 +26,7 @@ pub struct Tester<'a> {
 
 /// What became of one case.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[expect(clippy::large_enum_variant, reason = "nearly every case runs")]
 pub enum Outcome {
     /// It ran, and gave these outputs.
     Ran(Columns, Judgement),

@@ -2,6 +2,7 @@
 
 use std::{fmt, str::FromStr};
 
+use enumset::EnumSet;
 use kernels::{Form, Modifier, Op, Predicate, Scalar, Type, text::UnknownName};
 
 /// Which forms may be drawn. An empty list admits everything.
@@ -19,6 +20,12 @@ impl Filter {
         self.ops.is_empty() || self.ops.iter().any(|pattern| pattern.matches(form))
     }
 
+    /// The flags without which `--ops` would not admit `form`, which has all that it can.
+    pub(crate) fn required_flags(&self, form: Form) -> EnumSet<Modifier> {
+        let matching = self.ops.iter().filter(|pattern| pattern.matches(form));
+        matching.map(OpPattern::flags).min_by_key(EnumSet::len).unwrap_or_default()
+    }
+
     /// Whether `--types` lets `form` be drawn.
     pub fn admits_types(&self, form: Form) -> bool {
         let is_listed = |ty: &Type| self.types.contains(ty);
@@ -33,6 +40,10 @@ impl Filter {
 pub struct OpPattern(String);
 
 impl OpPattern {
+    fn flags(&self) -> EnumSet<Modifier> {
+        self.0.split('.').filter_map(|part| part.parse::<Modifier>().ok()).collect::<EnumSet<_>>() & Modifier::FLAGS
+    }
+
     pub(crate) fn matches(&self, form: Form) -> bool {
         let mut parts = self.0.split('.');
         parts.next() == Some(form.op.name())

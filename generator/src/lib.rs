@@ -5,6 +5,7 @@
 mod dice;
 mod entropy;
 mod filter;
+mod flags;
 mod inputs;
 mod kernel;
 mod menu;

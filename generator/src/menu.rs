@@ -1,5 +1,6 @@
 //! The forms that may be drawn.
 
+use enumset::EnumSet;
 use kernels::{Form, Modifier, Op, Scalar, Type};
 use rustc_hash::FxHashMap;
 
@@ -22,24 +23,40 @@ pub struct Menu {
     /// The same forms, each under its form with no modifier.
     pub(crate) variants: FxHashMap<Form, Vec<Form>>,
     pub(crate) offers: FxHashMap<Form, Offer>,
+    /// The fast-math flags that are offered on a form, if any are.
+    pub(crate) flags: FxHashMap<Form, EnumSet<Modifier>>,
     pub(crate) filter: Filter,
 }
 
 impl Menu {
     /// The menu of the forms that `filter` admits and for which `offer` has an answer, unless there is none.
+    /// `offer` is also asked about each such form with each flag.
     pub fn new(filter: Filter, mut offer: impl FnMut(Form) -> Option<Offer>) -> Option<Self> {
         let fits = |form: &Form| (1..=Type::MAX_LEN).any(|len| filter.admits_types(form.with_len(len)));
         let offered: Vec<_> = Form::all_scalar().filter(fits).filter_map(|form| Some((form, offer(form)?))).collect();
+        let mut flags = FxHashMap::<_, EnumSet<_>>::default();
+        for &(form, _) in offered.iter().filter(|offered| offered.0.takes_flags()) {
+            for flag in Modifier::FLAGS.iter().filter(|&flag| offer(form.with(flag)).is_some()) {
+                *flags.entry(form).or_default() |= flag;
+            }
+        }
+        let with_flags = |form: Form| form.with(flags.get(&form).copied().unwrap_or_default());
         let is_spelled =
             |form: &Form| !form.has(Modifier::FTZ) || form.has(Modifier::FtzIn) && form.with(Modifier::FTZ) == *form;
         let does_something = |form: &Form| {
             form.ty != form.source || form.op != Op::Bitcast && (form.op != Op::Cvt || form.is_arithmetic())
         };
         let spelled = offered.iter().map(|offered| offered.0).filter(is_spelled).filter(does_something);
-        let spelled: Vec<_> = spelled.filter(|&form| filter.admits_op(form)).collect();
+        let spelled: Vec<_> = spelled.filter(|&form| filter.admits_op(with_flags(form))).collect();
         let mut variants = FxHashMap::<_, Vec<_>>::default();
         spelled.iter().for_each(|&form| variants.entry(form.without(form.modifiers)).or_default().push(form));
-        (!spelled.is_empty()).then(|| Self { spelled, variants, offers: offered.into_iter().collect(), filter })
+        let offers = offered.into_iter().collect();
+        (!spelled.is_empty()).then_some(Self { spelled, variants, offers, flags, filter })
+    }
+
+    /// The flags that `form` may have.
+    pub(crate) fn flags_of(&self, form: Form) -> EnumSet<Modifier> {
+        self.flags.get(&form.with_len(1)).copied().unwrap_or_default()
     }
 
     /// Whether any kernel can hold an instruction that fits `pattern`.
@@ -48,7 +65,7 @@ impl Menu {
         let moves = vectors.flat_map(|ty| [Form::new(Op::Pack, ty), Form::new(Op::Extract(0), ty.scalar).from(ty)]);
         self.spelled
             .iter()
-            .copied()
+            .map(|&form| form.with(self.flags_of(form)))
             .chain(moves.filter(|&form| self.admits_move(form)))
             .any(|form| pattern.matches(form))
     }

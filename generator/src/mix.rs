@@ -2,7 +2,7 @@
 
 use kernels::{Form, Format, Modifier, Op, Scalar, Type};
 
-use crate::{Entropy, Menu, Offer, entropy::Weighted, kernel::Idiom};
+use crate::{Entropy, Menu, Offer, entropy::Weighted, flags::Flagging, kernel::Idiom};
 
 /// The types, operations and habits that the kernels of one block share.
 #[derive(Clone, Debug)]
@@ -10,6 +10,7 @@ pub struct Mix<'a> {
     pub(crate) menu: &'a Menu,
     /// The formats of `ftz(...)`.
     pub(crate) ftz: Vec<Format>,
+    pub(crate) flagging: Flagging,
     /// The lengths of vectors, with 1 for scalars.
     pub(crate) lens: Vec<u8>,
     /// One operand in this many is a literal.
@@ -113,6 +114,7 @@ impl<'a> Mix<'a> {
         let mut mix = Self {
             menu,
             ftz,
+            flagging: Flagging::new(menu, entropy),
             lens: lens.to_vec(),
             literal_rarity,
             modifier_weight,

@@ -40,6 +40,20 @@ pub enum Modifier {
     Relu,
     /// Clamp to the finite range.
     SatFinite,
+    /// A NaN operand or result makes the result poison.
+    Nnan,
+    /// An infinite operand or result makes the result poison.
+    Ninf,
+    /// A zero operand or result may have either sign.
+    Nsz,
+    /// A division may become a multiplication by the reciprocal.
+    Arcp,
+    /// It may be fused with its neighbours.
+    Contract,
+    /// It may be approximated.
+    Afn,
+    /// It may be rewritten by the laws of the real numbers.
+    Reassoc,
 }
 
 impl Modifier {
@@ -51,6 +65,10 @@ impl Modifier {
     pub const LOOSE: EnumSet<Self> = enum_set!(Self::Native | Self::Approx | Self::Full);
     /// The modifiers that limit the result.
     pub const CLAMPS: EnumSet<Self> = enum_set!(Self::Sat | Self::Relu | Self::SatFinite);
+    /// LLVM's fast-math flags that allow rewrites with no bound on the error.
+    pub const REWRITING: EnumSet<Self> = enum_set!(Self::Arcp | Self::Contract | Self::Afn | Self::Reassoc);
+    /// All of LLVM's fast-math flags. Dropping one is always legal.
+    pub const FLAGS: EnumSet<Self> = enum_set!(Self::Nnan | Self::Ninf | Self::Nsz | Self::REWRITING);
 
     /// Sets of which a form may have one member at most.
     const EXCLUSIVE: [EnumSet<Self>; 4] = [
@@ -159,6 +177,17 @@ impl Form {
         on_floats && !only_sign && self.op.definition().modifiers.contains(Modifier::FtzIn)
     }
 
+    /// Whether it may have [`Modifier::FLAGS`]: it compares floats, or makes a float of floats.
+    pub fn takes_flags(self) -> bool {
+        let (to_float, from_float) = (self.ty.scalar.is_float(), self.source.scalar.is_float());
+        match self.op {
+            Op::Bitcast | Op::Pack | Op::Extract(_) => false,
+            Op::Cmp(_) => from_float,
+            Op::Select => to_float,
+            _ => to_float && from_float,
+        }
+    }
+
     /// Whether each element of the result comes from the same element of the operands.
     pub fn is_elementwise(self) -> bool {
         self.ty.len == self.source.len || self.op == Op::Select
@@ -250,10 +279,10 @@ impl Form {
             Op::Cvt => Sat.into(),
             _ => when(from.is_float(), self.op.definition().modifiers - Modifier::FTZ),
         };
-        flushing | others
+        flushing | others | when(self.takes_flags(), Modifier::FLAGS)
     }
 
-    /// Every element-wise scalar form of the language.
+    /// Every element-wise scalar form of the language that has no flags.
     pub fn all_scalar() -> impl Iterator<Item = Self> {
         let unmodified = Op::all().flat_map(|op| {
             Scalar::all().map(move |scalar| Self::new(op, scalar)).flat_map(move |form| {
@@ -263,7 +292,7 @@ impl Form {
         });
         unmodified.filter(|form| form.check_types().is_ok()).flat_map(|form| {
             let mut forms = vec![form];
-            for modifier in form.with(Modifier::Native).applicable() {
+            for modifier in form.with(Modifier::Native).applicable() - Modifier::FLAGS {
                 let more = forms.iter().map(|form| form.with(modifier));
                 forms.extend(more.filter(|form| !matches!(form.check(), Err(FormError::Exclusive(..)))).collect_vec());
             }

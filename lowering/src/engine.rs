@@ -78,7 +78,7 @@ impl Engine {
             return known.clone().unwrap_or_default();
         }
         self.plans.insert(form, None);
-        let is_held = self.profile.holds(form.ty) && self.profile.holds(form.source);
+        let is_held = self.profile.holds(form.ty) && self.profile.holds(form.source) && !form.has(Modifier::FLAGS);
         let mut plans: Vec<_> =
             EnumSet::all().iter().filter(|_| is_held).filter_map(|rule| self.plan(rule, form)).collect();
         plans.sort_by_key(|plan| (plan.rule != Via::Instruction, plan.cost));
@@ -186,10 +186,11 @@ impl Engine {
     fn unsupported(&mut self, form: Form) -> Unsupported {
         let nearest_rounding = form.without(Modifier::DIRECTED | Modifier::LOOSE);
         let flushing = form.with(Modifier::FTZ);
-        let neighbours =
-            [flushing].into_iter().chain([form, nearest_rounding, flushing].into_iter().flat_map(|form| {
+        let neighbours = [form.without(Modifier::FLAGS), flushing].into_iter().chain(
+            [form, nearest_rounding, flushing].into_iter().flat_map(|form| {
                 [form, form.with(Modifier::Approx), form.with(Modifier::Native), form.without(Modifier::LOOSE)]
-            }));
+            }),
+        );
         let nearest = neighbours.filter(|form| form.check().is_ok()).find(|&form| self.cost(form).is_some());
         Unsupported::Form { profile: self.profile, form, nearest }
     }

@@ -30,6 +30,35 @@ pub fn unfused(mad: Form) -> (Form, Form) {
 
 /// Applies a scalar form to columns. A NaN made by arithmetic is the format's positive quiet one.
 pub fn compute(form: Form, language: Language, choice: Choice, operands: &[&[u64]], out: &mut [u64]) {
+    let takes = |freedom| choice.taken.contains(freedom);
+    let form = if takes(Freedom::LlvmKeptSubnormal) { form.without(Modifier::FtzOut) } else { form };
+    operate(form, language, choice, operands, out);
+    let Some(format) = form.ty.scalar.format() else { return };
+    if takes(Freedom::LlvmIdentity) {
+        delete_identities(form, format, language, operands, out);
+    }
+    if takes(Freedom::Nsz) {
+        update(out, move |bits| if format.is_zero(bits) { bits ^ format.sign_mask() } else { bits });
+    }
+}
+
+/// Puts the unflushed result in the lanes where that is a subnormal operand, but for its sign or type.
+fn delete_identities(form: Form, format: Format, language: Language, operands: &[&[u64]], out: &mut [u64]) {
+    let Some(source) = form.source.scalar.format() else { return };
+    let (form, lanes) = (form.without(Modifier::FTZ), out.len());
+    let unflushed = column(lanes, |out| operate(form, language, Choice::default(), operands, out));
+    let as_source =
+        column(lanes, |out| softfloat::convert(format, source, Mode::default(), Overflow::Ieee, &unflushed, out));
+    let mut is_identity = vec![0; lanes];
+    for (operand, _) in operands.iter().zip(form.operand_types()).filter(|(_, ty)| *ty == form.source) {
+        update2(&mut is_identity, operand, &as_source, move |is_identity, operand, result| {
+            is_identity | u64::from(source.is_subnormal(operand) & ((operand ^ result) & source.magnitude_mask() == 0))
+        });
+    }
+    update2(out, &is_identity, &unflushed, move |bits, is_identity, kept| if is_identity != 0 { kept } else { bits });
+}
+
+fn operate(form: Form, language: Language, choice: Choice, operands: &[&[u64]], out: &mut [u64]) {
     let (a, mask) = (operands[0], form.ty.scalar.mask());
     match (form.op, form.source.scalar.format()) {
         (Op::Bitcast | Op::Pack | Op::Extract(_), _) => out.copy_from_slice(a),
@@ -83,8 +112,8 @@ fn on_floats(form: Form, format: Format, language: Language, choice: Choice, ope
         Op::Rem => softfloat::rem(format, mode, a, b, out),
         Op::Mad if takes(Freedom::MadUnfused) => {
             let (mul, add) = unfused(form.without(Modifier::CLAMPS));
-            let product = column(a.len(), |out| compute(mul, language, choice, &[a, b], out));
-            compute(add, language, choice, &[&product, operands[2]], out);
+            let product = column(a.len(), |out| operate(mul, language, choice, &[a, b], out));
+            operate(add, language, choice, &[&product, operands[2]], out);
         }
         Op::Fma | Op::Mad => softfloat::fma(format, mode, a, b, operands[2], out),
         Op::Ldexp => {
@@ -246,52 +275,6 @@ fn on_integers(form: Form, a: &[u64], b: &[u64], out: &mut [u64]) {
         op => {
             debug_assert_eq!(op, Op::Clz);
             update1(out, a, move |_, a| u64::from(a.leading_zeros()) + last - 63);
-        }
-    }
-}
-
-/// Whether the form has operands for which its result is poison or undefined.
-pub fn can_be_undefined(form: Form, language: Language) -> bool {
-    needs_range(form, language) || is_vulkan_ldexp(form, language) || language.has_fast_math(form)
-}
-
-/// Whether the form converts to an integer, and is defined only if the value fits.
-pub fn needs_range(form: Form, language: Language) -> bool {
-    let to_integer = form.op == Op::Cvt && form.ty.scalar.is_integer();
-    form.has(Modifier::InRange) || to_integer && form.has(Modifier::Native) && language.is_vulkan()
-}
-
-fn is_vulkan_ldexp(form: Form, language: Language) -> bool {
-    form.op == Op::Ldexp && form.has(Modifier::Native) && language.is_vulkan()
-}
-
-/// Sets to 1 the lanes of `undefined` in which the result is poison or undefined.
-pub fn mark_undefined(form: Form, language: Language, operands: &[&[u64]], undefined: &mut [u64]) {
-    if let Some(format) = form.source.scalar.format().filter(|_| needs_range(form, language)) {
-        let to = form.ty.scalar;
-        let at_least =
-            |significand, exponent| softfloat::round_scaled(format, Rounding::Up, false, significand, exponent, false);
-        let too_high = at_least(1, (to.bits() - u32::from(to.is_signed())) as i32);
-        let too_low = at_least(if to.is_signed() { to.top_bit() + 1 } else { 1 }, 0);
-        update1(undefined, operands[0], move |undefined, a| {
-            undefined | u64::from(a & format.magnitude_mask() >= if format.is_negative(a) { too_low } else { too_high })
-        });
-    }
-    // An overflow counts even if a clamp then hides it.
-    let unclamped = form.without(Modifier::CLAMPS);
-    let lanes = undefined.len();
-    let result = || column(lanes, |out| compute(unclamped, language, Choice::default(), operands, out));
-    if let Some(format) = form.ty.scalar.format().filter(|_| is_vulkan_ldexp(form, language)) {
-        update1(undefined, &result(), move |undefined, product| undefined | u64::from(format.is_infinite(product)));
-        update1(undefined, operands[1], move |undefined, by| undefined | u64::from(by as i32 > format.bias() + 1));
-    }
-    if language.has_fast_math(form) {
-        let result = result();
-        for (ty, bits) in form.operand_types().into_iter().zip(operands.iter().copied()).chain([(form.ty, &result[..])])
-        {
-            if let Some(format) = ty.scalar.format() {
-                update1(undefined, bits, move |undefined, bits| undefined | u64::from(!format.is_finite(bits)));
-            }
         }
     }
 }

@@ -213,6 +213,8 @@ pub fn judge(form: Form, rules: &Rules, operands: &[&[u64]], results: &[u64]) ->
             _ if form.has(Modifier::CLAMPS) => Bound::Nothing,
             Language::Ptx => ptx_bound(form, format, operands),
             Language::Vulkan(_) => vulkan_bound(form, format, may_flush, operands),
+            // The Language Reference states no bound.
+            Language::Llvm(_) => Bound::Nothing,
         };
         let (low, high) = match bound {
             Bound::Nothing => return Verdict::Unjudged,

@@ -8,8 +8,9 @@ use softfloat::Tininess;
 
 use crate::{
     Freedom, Rules, Verdict,
-    compute::{Choice, can_be_undefined, compute, mark_undefined, unfused},
+    compute::{Choice, compute, unfused},
     estimate, free_bits,
+    poison::{can_be_undefined, mark_undefined},
 };
 
 /// Past these sizes the answer is `unjudged`.
@@ -50,6 +51,14 @@ impl Member {
         let is_infinite = scalar.format().is_some_and(|format| format.is_infinite(bits));
         bits & !self.free == self.bits && !(self.signalling && is_infinite)
     }
+
+    /// Whether one of these floats is of a class that the flags of `form` rule out.
+    fn breaks_flags(self, form: Form, format: Format) -> bool {
+        let (scalar, highest) = (Scalar::Float(format), self.bits | self.free);
+        let infinity = format.infinity() | self.bits & format.sign_mask();
+        form.has(Modifier::Nnan) && format.is_nan(highest)
+            || form.has(Modifier::Ninf) && format.has_infinity() && self.contains(scalar, infinity)
+    }
 }
 
 /// The legal values of everything in a kernel.
@@ -60,10 +69,11 @@ pub struct Sets<'a> {
 }
 
 impl<'a> Sets<'a> {
-    pub fn new(kernel: &'a Kernel, rules: &'a Rules, inputs: &[u64]) -> Self {
+    /// The sets for one input, given the rules of the kernel and of `each` instruction.
+    pub fn new(kernel: &'a Kernel, rules: &'a Rules, each: &[Rules], inputs: &[u64]) -> Self {
         let mut sets =
             Self { kernel, rules, sets: inputs.iter().map(|&bits| Some(vec![Member::known(bits)])).collect() };
-        for instruction in &kernel.body {
+        for (instruction, rules) in kernel.body.iter().zip(each) {
             let set = step(instruction.form, rules, &sets.operands(instruction));
             sets.sets.push(set);
         }
@@ -118,6 +128,15 @@ pub fn step(form: Form, rules: &Rules, operands: &[Set]) -> Set {
     } else {
         moved(form, rules, &combinations(form, rules, operands)?, &mut members);
     }
+    if form.has(Modifier::FLAGS) && !form.is_arithmetic() {
+        keeps_flags(form, rules, operands, &members).then_some(())?;
+    }
+    if let Some(format) = form.ty.scalar.format() {
+        for freedom in freedoms & Freedom::SIGNLESS_ZEROS {
+            let zero = members.iter().filter(|member| format.is_zero(member.bits));
+            members.extend(zero.flat_map(|member| zeros(format, member.needing(freedom))).collect_vec());
+        }
+    }
     if freedoms.contains(Freedom::MadUnfused) {
         let (mul, add) = unfused(form);
         let sum = step(add, rules, &[step(mul, rules, &operands[..2]), operands[2].clone()])?;
@@ -125,6 +144,17 @@ pub fn step(form: Form, rules: &Rules, operands: &[Set]) -> Set {
     }
     tidy(&mut members);
     (members.len() <= MAX_MEMBERS).then_some(members)
+}
+
+/// Whether a `select` or sign operation with these `results` is sure not to be poison by its flags.
+fn keeps_flags(form: Form, rules: &Rules, operands: &[Set], results: &[Member]) -> bool {
+    let operands = form.operand_types().into_iter().zip(operands.iter().map(Option::as_deref));
+    let covered = operands.filter(|_| rules.language.flags_cover_operands(form)).chain([(form.ty, Some(results))]);
+    let mut floats = covered.filter_map(|(ty, members)| Some((ty.scalar.format()?, members)));
+    let keeps = |(format, members): (Format, Option<&[Member]>)| {
+        members.is_some_and(|members| !members.iter().any(|member| member.breaks_flags(form, format)))
+    };
+    !form.has(Modifier::REWRITING) && (!form.has(Modifier::Nnan | Modifier::Ninf) || floats.all(keeps))
 }
 
 /// Keeps, of equal members, the one that needs least.
@@ -148,8 +178,9 @@ fn combinations(form: Form, rules: &Rules, operands: &[Set]) -> Option<Vec<Combi
                 let as_read = if form.has(Modifier::FtzIn) { format.flush(member.bits) } else { member.bits };
                 if may_flush && format.is_subnormal(as_read) {
                     members.extend(zeros(format, member.needing(Freedom::VulkanFlush)));
-                } else if freedoms.contains(Freedom::VulkanZeroSign) && format.is_zero(as_read) {
-                    members.extend(zeros(format, member.needing(Freedom::VulkanZeroSign)));
+                } else if format.is_zero(as_read) {
+                    let signless = freedoms & Freedom::SIGNLESS_ZEROS;
+                    members.extend(signless.iter().flat_map(|freedom| zeros(format, member.needing(freedom))));
                 }
             }
         }
@@ -238,7 +269,7 @@ fn arithmetic(form: Form, rules: &Rules, combinations: &[Combination], members: 
         undefined.iter().all(|&undefined| undefined == 0).then_some(())?;
     }
 
-    let alternatives = (freedoms & Freedom::ALTERNATIVES) - Freedom::MadUnfused;
+    let alternatives = (freedoms & Freedom::ALTERNATIVES) - Freedom::MadUnfused - Freedom::Nsz;
     let tininess: &[_] = match freedoms.contains(Freedom::FtzTininess) {
         true => &[Tininess::AfterRounding, Tininess::BeforeRounding, Tininess::AsStored],
         false => &[Tininess::AfterRounding],
@@ -255,9 +286,8 @@ fn arithmetic(form: Form, rules: &Rules, combinations: &[Combination], members: 
             let Some(format) = form.ty.scalar.format() else { continue };
             if format.is_nan(bits) {
                 members.extend(other_nans(form, format, freedoms, operands, member));
-            } else if format.is_zero(bits) {
-                let signless = freedoms & Freedom::VulkanZeroSign | used & Freedom::VulkanLdexpZero;
-                members.extend(signless.iter().flat_map(|freedom| zeros(format, member.needing(freedom))));
+            } else if format.is_zero(bits) && used.contains(Freedom::VulkanLdexpZero) {
+                members.extend(zeros(format, member));
             }
         }
     }

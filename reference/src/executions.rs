@@ -5,8 +5,8 @@ use kernels::{Columns, Operand, Scalar};
 
 use crate::{
     Oracle,
-    compute::needs_range,
     exact::{Member, step},
+    poison::needs_range,
     trace::Change,
 };
 
@@ -24,7 +24,7 @@ impl Oracle<'_> {
     pub fn habitual_outputs(&self, inputs: &Columns) -> Vec<Columns> {
         let mut habits = self.preferred();
         let mut outputs = vec![self.trace(&habits, inputs).results()];
-        for change in Change::all(&self.scalar.kernel, &self.rules) {
+        for change in Change::all(&self.scalar.kernel, &self.each) {
             change.apply(&mut habits);
             outputs.push(self.trace(&habits, inputs).results());
         }
@@ -44,7 +44,7 @@ impl Oracle<'_> {
 
         let mut converts_out_of_range = false;
         let mut states = vec![inputs.iter().copied().map(Some).collect_vec()];
-        for (value, instruction) in kernel.instructions() {
+        for ((value, instruction), rules) in kernel.instructions().zip(&self.each) {
             let form = instruction.form;
             let mut next = Vec::new();
             for mut state in states {
@@ -52,7 +52,7 @@ impl Oracle<'_> {
                     Operand::Value(value) => state[value.0],
                     Operand::Constant(constant) => Some(constant.elements()[0]),
                 });
-                let set = step(form, &self.rules, &operands.map(|bits| Some(vec![Member::known(bits?)])).collect_vec());
+                let set = step(form, rules, &operands.map(|bits| Some(vec![Member::known(bits?)])).collect_vec());
                 converts_out_of_range |= set.is_none() && needs_range(form, self.rules.language);
                 // Forgetting what is no longer read lets states merge.
                 instruction

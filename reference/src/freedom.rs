@@ -10,21 +10,21 @@ use strum::{Display, EnumCount, EnumMessage, EnumString};
 #[strum(serialize_all = "kebab-case")]
 pub enum Freedom {
     /// A NaN made by arithmetic has any sign and payload. (IEEE 754 6.2 and 6.3; PTX leaves the bits unspecified;
-    /// SPIR-V, `SignedZeroInfNanPreserve`)
+    /// SPIR-V, `SignedZeroInfNanPreserve`; LLVM, "Behavior of Floating-Point NaN values")
     NanBits,
     /// It may be signalling if an operand was. (PTX has no signalling NaNs; Vulkan, "Precision and Operation of SPIR-V
-    /// Instructions": they *may* be quieted)
+    /// Instructions": they *may* be quieted; LLVM, "Unchanged NaN propagation")
     SnanPasses,
     /// `canonicalize.native` may leave a NaN signalling, as when a driver folds `x * 1` away. (The same sources)
     CanonicalizeFolded,
     /// Under `.ftz`, a result that is below the smallest normal before rounding, but not after, may be flushed or kept.
     /// (IEEE 754 7.5; PTX does not say which)
     FtzTininess,
-    /// `mad` may round its product. (The kernel language)
+    /// `mad` may round its product. (The kernel language; LLVM, `llvm.fmuladd`)
     MadUnfused,
-    /// `minnum` and `maxnum` may give NaN for a signalling operand. (IEEE 754-2008 5.3.1)
+    /// `minnum` and `maxnum` may give NaN for a signalling operand. (IEEE 754-2008 5.3.1; LLVM from 21)
     MinnumSnan,
-    /// `minnum` and `maxnum` may give either of two zeros. (IEEE 754-2008 5.3.1)
+    /// `minnum` and `maxnum` may give either of two zeros. (IEEE 754-2008 5.3.1; LLVM up to 20)
     MinnumZero,
     /// `.sat` and `.relu` may keep -0. (PTX, `cvt` and `fma`: -0 is neither negative nor outside [0, 1])
     ClampZero,
@@ -46,4 +46,11 @@ pub enum Freedom {
     VulkanRoundTie,
     /// `ldexp.native` may give zero when the exponent is below the smallest normal's. (GLSL.std.450, `Ldexp`)
     VulkanLdexpZero,
+    /// Under `.nsz`, a zero operand or result may have either sign. (LLVM, "Fast-Math Flags")
+    Nsz,
+    /// A subnormal result need not be flushed, though an operand must. (LLVM, `"denormal-fp-math"`)
+    LlvmKeptSubnormal,
+    /// An operation that hands on a subnormal operand, as `x * 1`, `x * -1` and an exact conversion do, may be deleted,
+    /// and then flushes nothing. (LLVM, `llvm.canonicalize`, which exists since a multiply by one may be folded)
+    LlvmIdentity,
 }

@@ -43,7 +43,7 @@ impl Oracle<'_> {
     /// The values of one output column that are not wrong for one lane's `inputs`.
     pub fn legal(&self, inputs: &[u64], column: usize) -> Vec<Span> {
         let kernel = &self.scalar.kernel;
-        let (sets, result) = (Sets::new(kernel, &self.rules, inputs), kernel.results[column]);
+        let (sets, result) = (Sets::new(kernel, &self.rules, &self.each, inputs), kernel.results[column]);
         let scalar = kernel.type_of(result).scalar;
         let Some(members) = sets.members(result) else { return vec![Span { mask: 0, low: 0, high: 0 }] };
         let mut spans = members.iter().flat_map(|member| Span::of(member, scalar)).collect_vec();

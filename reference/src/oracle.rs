@@ -21,6 +21,8 @@ pub struct Oracle<'a> {
     pub(crate) original: &'a Kernel,
     pub(crate) scalar: Scalarised,
     pub(crate) rules: Rules,
+    /// The rules of each scalar instruction.
+    pub(crate) each: Vec<Rules>,
 }
 
 /// One element of one result in one lane.
@@ -58,7 +60,9 @@ impl Judgement {
 impl<'a> Oracle<'a> {
     /// The judge of `kernel` under `rules`.
     pub fn new(kernel: &'a Kernel, rules: impl Into<Rules>) -> Self {
-        Self { original: kernel, scalar: scalarise(kernel), rules: rules.into() }
+        let rules: Rules = rules.into();
+        let scalar = scalarise(kernel, rules.language);
+        Self { original: kernel, each: rules.of_each(&scalar.kernel), scalar, rules }
     }
 
     pub(crate) fn preferred(&self) -> Vec<Habit> {
@@ -88,7 +92,7 @@ impl<'a> Oracle<'a> {
 
     /// The exact judge's verdict on each output of one lane.
     pub fn verdicts(&self, inputs: &[u64], outputs: &[u64]) -> Vec<Verdict> {
-        let sets = Sets::new(&self.scalar.kernel, &self.rules, inputs);
+        let sets = Sets::new(&self.scalar.kernel, &self.rules, &self.each, inputs);
         self.scalar.kernel.results.iter().zip(outputs).map(|(&result, &bits)| sets.verdict(result, bits)).collect()
     }
 
@@ -179,7 +183,7 @@ impl<'a> Oracle<'a> {
             return;
         }
         let mut habits = self.preferred();
-        for change in Change::all(&self.scalar.kernel, &self.rules) {
+        for change in Change::all(&self.scalar.kernel, &self.each) {
             let lanes = open.iter().map(|place| place.lane).dedup().collect_vec();
             if lanes.is_empty() {
                 break;

@@ -1,7 +1,8 @@
 //! Which freedoms each language gives to each form.
 
 use enumset::{EnumSet, enum_set};
-use kernels::{Form, Format, Modifier, Op, Scalar};
+use itertools::Itertools;
+use kernels::{Form, Format, Instruction, Kernel, Modifier, Op, Scalar};
 use targets::VulkanFeatures;
 
 use crate::Freedom;
@@ -13,6 +14,31 @@ pub enum Language {
     Ptx,
     /// SPIR-V for Vulkan, with the strictest modes that these features allow.
     Vulkan(VulkanFeatures),
+    /// LLVM IR.
+    Llvm(Llvm),
+}
+
+/// The compilers that LLVM IR passes through. A result is legal if the Language Reference of any of them allows it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Llvm {
+    /// The lowest major version among them.
+    pub oldest: u32,
+    /// The highest.
+    pub newest: u32,
+    /// The Vulkan driver that compiles their output, whose blanket freedoms apply too. PTX has none that LLVM lacks.
+    pub driver: Option<VulkanFeatures>,
+}
+
+impl Llvm {
+    /// From this version, `minnum` orders the zeros, and may give NaN for a signalling operand.
+    const MINNUM_REDEFINED: u32 = 21;
+    /// From this version, the flags of a `select` say nothing of the arm that is not chosen.
+    pub(crate) const SELECT_FLAGS_NARROWED: u32 = 22;
+
+    /// One release, with no driver after it.
+    pub const fn new(version: u32) -> Self {
+        Self { oldest: version, newest: version, driver: None }
+    }
 }
 
 /// What counts as a legal result.
@@ -41,12 +67,35 @@ impl Freedom {
             | Self::VulkanFminNan
             | Self::VulkanRoundTie
             | Self::VulkanLdexpZero
+            | Self::Nsz
+            | Self::LlvmKeptSubnormal
+            | Self::LlvmIdentity
     );
+    /// The freedoms by which a zero operand or result has either sign.
+    pub(crate) const SIGNLESS_ZEROS: EnumSet<Self> = enum_set!(Self::VulkanZeroSign | Self::Nsz);
 }
 
 impl Language {
     pub(crate) fn is_vulkan(self) -> bool {
         matches!(self, Self::Vulkan(_))
+    }
+
+    pub(crate) fn llvm(self) -> Option<Llvm> {
+        if let Self::Llvm(llvm) = self { Some(llvm) } else { None }
+    }
+
+    /// The features of the Vulkan driver that has the last word, if one has.
+    fn driver(self) -> Option<VulkanFeatures> {
+        match self {
+            Self::Ptx => None,
+            Self::Vulkan(features) => Some(features),
+            Self::Llvm(llvm) => llvm.driver,
+        }
+    }
+
+    /// Whether `.nnan` and `.ninf` on the form speak of its operands, as well as of its result.
+    pub(crate) fn flags_cover_operands(self, form: Form) -> bool {
+        form.op != Op::Select || self.llvm().is_some_and(|llvm| llvm.oldest < Llvm::SELECT_FLAGS_NARROWED)
     }
 
     /// Whether the form's result has only an error bound.
@@ -58,7 +107,8 @@ impl Language {
 
     /// Whether what depends on the form's result is often or always unjudged.
     pub fn clouds_its_uses(self, form: Form) -> bool {
-        self.is_estimate(form) || crate::compute::can_be_undefined(form, self)
+        // The values that these rule out would hide what the uses do in any case.
+        self.is_estimate(form) || crate::poison::can_be_undefined(form.without(Modifier::Nnan | Modifier::Ninf), self)
     }
 
     /// Whether the instruction is taken to meet no NaN and no infinity, and to ignore the sign of a zero.
@@ -83,8 +133,9 @@ impl Rules {
     pub fn freedoms(&self, form: Form) -> EnumSet<Freedom> {
         use Freedom::*;
         if !form.is_arithmetic() {
-            return EnumSet::new();
+            return if form.has(Modifier::Nsz) { Nsz & !self.denied } else { EnumSet::new() };
         }
+        let llvm = self.language.llvm();
         let native = form.has(Modifier::Native);
         let vulkan_native = native && self.language.is_vulkan();
         let minnum = matches!(form.op, Op::MinNum | Op::MaxNum);
@@ -96,7 +147,8 @@ impl Rules {
             CanonicalizeFolded => native && form.op == Op::Canonicalize,
             FtzTininess => form.has(Modifier::FtzOut),
             MadUnfused => form.op == Op::Mad && !native,
-            MinnumSnan | MinnumZero => minnum && !native,
+            MinnumSnan => minnum && !native && llvm.is_none_or(|llvm| llvm.newest >= Llvm::MINNUM_REDEFINED),
+            MinnumZero => minnum && !native && llvm.is_none_or(|llvm| llvm.oldest < Llvm::MINNUM_REDEFINED),
             ClampZero => makes_nan && form.has(Modifier::Sat | Modifier::Relu),
             ApproxBound => estimate,
             VulkanFlush => !self.optional_flushing(form).is_empty(),
@@ -107,13 +159,31 @@ impl Rules {
             VulkanFminNan => vulkan_native && minnum,
             VulkanRoundTie => vulkan_native && form.op == Op::Round,
             VulkanLdexpZero => vulkan_native && form.op == Op::Ldexp,
+            Nsz => form.has(Modifier::Nsz),
+            LlvmKeptSubnormal => llvm.is_some() && form.has(Modifier::FtzOut),
+            LlvmIdentity => llvm.is_some() && makes_nan && form.has(Modifier::FtzIn) && form.op != Op::Canonicalize,
         };
         (!self.denied).iter().filter(applies).collect()
     }
 
+    /// The rules of each instruction of a scalar kernel.
+    ///
+    /// It is rarely plain what a compiler can prove to be an identity, so any instruction may be deleted in the lanes
+    /// where it is one. But nothing can be proved of one that reads only distinct parameters, and that nothing reads.
+    pub(crate) fn of_each(self, kernel: &Kernel) -> Vec<Self> {
+        let mut is_read = vec![false; kernel.value_count()];
+        kernel.body.iter().flat_map(Instruction::inputs).for_each(|input| is_read[input.0] = true);
+        let of = |(value, instruction): (kernels::Value, &Instruction)| {
+            let params = instruction.inputs().filter(|&input| kernel.definition(input).is_none());
+            let stands_alone = !is_read[value.0] && params.unique().count() == instruction.operands.len();
+            if stands_alone { Self { denied: self.denied | Freedom::LlvmIdentity, ..self } } else { self }
+        };
+        kernel.instructions().map(of).collect()
+    }
+
     /// The halves of `.ftz` that the target may add of its own accord.
     pub(crate) fn optional_flushing(&self, form: Form) -> EnumSet<Modifier> {
-        let Language::Vulkan(features) = self.language else { return EnumSet::new() };
+        let Some(features) = self.language.driver() else { return EnumSet::new() };
         let is_exact_canonicalize = form.op == Op::Canonicalize && !form.has(Modifier::Native);
         if self.denied.contains(Freedom::VulkanFlush) || !form.is_arithmetic() || is_exact_canonicalize {
             return EnumSet::new();

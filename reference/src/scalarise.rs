@@ -1,6 +1,8 @@
 //! Vectors to scalars, so that the rest of the oracle meets none.
 
-use kernels::{Builder, Constant, Kernel, Op, Operand, Scalar, Type};
+use kernels::{Builder, Constant, Form, Kernel, Op, Operand, Scalar, Type};
+
+use crate::Language;
 
 /// A kernel with a value for each element of another's.
 pub struct Scalarised {
@@ -9,7 +11,7 @@ pub struct Scalarised {
     pub elements: Vec<Vec<Operand>>,
 }
 
-pub fn scalarise(original: &Kernel) -> Scalarised {
+pub fn scalarise(original: &Kernel, language: Language) -> Scalarised {
     let params: Vec<Type> = original.input_scalars().into_iter().map(Type::from).collect();
     let builder = Builder::new(&params);
     let mut inputs = builder.params().into_iter();
@@ -28,6 +30,12 @@ pub fn scalarise(original: &Kernel) -> Scalarised {
             Op::Pack => operands.concat(),
             Op::Extract(element) => vec![operands[0][usize::from(element)]],
             Op::Bitcast if !form.is_elementwise() => regroup(&builder, &operands[0], form.ty.scalar),
+            // LLVM's intrinsic has one type, so the sign is converted first, which frees that of a NaN.
+            Op::Copysign if form.ty != form.source && language.llvm().is_some() => {
+                let (copysign, cvt) = (form.from(form.ty).with_len(1), Form::new(Op::Cvt, form.ty).from(form.source));
+                let convert = |sign| builder.push(cvt.with_len(1).under_ftz(&original.ftz), [sign]);
+                operands[0].iter().zip(&operands[1]).map(|(&a, &b)| builder.push(copysign, [a, convert(b)])).collect()
+            }
             _ => (0..form.ty.elements())
                 .map(|at| builder.push(form.with_len(1), operands.iter().map(|operand| operand[at % operand.len()])))
                 .collect(),

@@ -9,7 +9,7 @@ use crate::{
 
 /// The kernel that computes the same on scalars, with a parameter for each input column.
 pub fn scalar_kernel(kernel: &Kernel) -> Kernel {
-    crate::scalarise::scalarise(kernel).kernel
+    crate::scalarise::scalarise(kernel, Language::Ptx).kernel
 }
 
 /// Writes the preferred result of a scalar form on columns of operands. `.native` means what it does in PTX.

@@ -8,9 +8,10 @@ use softfloat::Tininess;
 
 use crate::{
     Freedom, Rules,
-    compute::{Choice, can_be_undefined, compute, mark_undefined},
+    compute::{Choice, compute},
     free_bits,
     lanes::{column, update, update1, update2},
+    poison::{can_be_undefined, mark_undefined},
 };
 
 /// Which NaN a device makes.
@@ -47,9 +48,9 @@ pub enum Change {
 }
 
 impl Change {
-    /// The changes that can matter to a kernel, the likeliest first.
-    pub fn all(kernel: &Kernel, rules: &Rules) -> Vec<Self> {
-        let freedoms: Vec<_> = kernel.body.iter().map(|instruction| rules.freedoms(instruction.form)).collect();
+    /// The changes that can matter to a kernel, the likeliest first, given the rules of `each` instruction.
+    pub fn all(kernel: &Kernel, each: &[Rules]) -> Vec<Self> {
+        let freedoms: Vec<_> = kernel.body.iter().zip(each).map(|(step, rules)| rules.freedoms(step.form)).collect();
         let toggles = |wanted: fn(Freedom) -> bool| {
             freedoms.iter().enumerate().flat_map(move |(at, freedoms)| {
                 let alternatives = (*freedoms & Freedom::ALTERNATIVES).iter().filter(move |&freedom| wanted(freedom));

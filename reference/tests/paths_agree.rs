@@ -4,14 +4,21 @@ use enumset::EnumSet;
 use generator::{Entropy, Filter, Menu, Mix, Offer, Stream, hard_inputs, random_kernel};
 use kernels::Columns;
 use targets::VulkanFeatures;
-use ulpfuzz_reference::{Freedom, Language, Oracle, Place, Rules, Verdict};
+use ulpfuzz_reference::{Freedom, Language, Llvm, Oracle, Place, Rules, Verdict};
 
 #[test]
 fn both_paths_find_the_same_wrong_results() {
     let menu = Menu::new(Filter::default(), |_| Some(Offer { cost: 1, is_leaf: false })).unwrap();
-    let languages = [Language::Ptx, Language::Vulkan(VulkanFeatures::COMMON), Language::Vulkan(VulkanFeatures::FULL)];
+    let languages = [
+        Language::Ptx,
+        Language::Vulkan(VulkanFeatures::COMMON),
+        Language::Vulkan(VulkanFeatures::FULL),
+        Language::Llvm(Llvm::new(14)),
+        Language::Llvm(Llvm::new(22)),
+        Language::Llvm(Llvm { driver: Some(VulkanFeatures::COMMON), ..Llvm::new(22) }),
+    ];
     let (mut wrong, mut allowed) = (0, 0);
-    for case in 0..1_500 {
+    for case in 0..3_000 {
         let mut entropy = Entropy::seeded(0, Stream::Kernel, case);
         let kernel = random_kernel(&Mix::new(&menu, &mut entropy), Some(1 + case as usize % 8), &mut entropy);
         let inputs = hard_inputs(&kernel, 64, &mut entropy);

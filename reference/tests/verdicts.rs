@@ -3,12 +3,16 @@
 use enumset::EnumSet;
 use kernels::{Columns, text::parse};
 use targets::VulkanFeatures;
-use ulpfuzz_reference::{Freedom, Language, Oracle, Rules, Verdict, check_expectations};
+use ulpfuzz_reference::{Freedom, Language, Llvm, Oracle, Rules, Verdict, check_expectations};
 
 const PTX: Language = Language::Ptx;
 /// Promises nothing on subnormals, and has no float_controls2.
 const LOOSE: Language = Language::Vulkan(VulkanFeatures::COMMON);
 const STRICT: Language = Language::Vulkan(VulkanFeatures::FULL);
+const LLVM_19: Language = Language::Llvm(Llvm::new(19));
+const LLVM_22: Language = Language::Llvm(Llvm::new(22));
+const LLVM_19_THEN_22: Language = Language::Llvm(Llvm { oldest: 19, ..Llvm::new(22) });
+const LLVM_THEN_VULKAN: Language = Language::Llvm(Llvm { driver: Some(VulkanFeatures::COMMON), ..Llvm::new(22) });
 
 /// The verdict on the result `r`, on which both paths must agree but for the freedom that they name.
 fn verdict(rules: Rules, body: &str, result: &str) -> Verdict {
@@ -149,6 +153,95 @@ fn poison() {
         (STRICT, "r = ldexp.native.f32 inf, -200", "nan", "unjudged"),
         (STRICT, "r = ldexp.native.f32 0.0, 129", "nan", "unjudged"),
     ]);
+}
+
+#[test]
+fn flags() {
+    let nan = "n = div.f32 0.0, 0.0";
+    let overflow = "p = add.ninf.f32 inf, 1.0";
+    check(&[
+        (LLVM_22, "r = add.nnan.f32 inf, -inf", "1.0", "unjudged"),
+        (LLVM_22, "r = add.nnan.f32 inf, 1.0", "1.0", "wrong"),
+        (LLVM_22, "r = minnum.nnan.f32 nan, 1.0", "2.0", "unjudged"),
+        (LLVM_22, "r = cmp.uno.nnan.f32 nan, 1.0", "false", "unjudged"),
+        (LLVM_22, "r = mul.ninf.f32 0x1p127, 2.0", "1.0", "unjudged"),
+        (LLVM_22, "r = mul.ninf.f32 nan, 2.0", "1.0", "wrong"),
+        (LLVM_22, "r = cvt.ninf.f16.f32 1e6", "1.0", "unjudged"),
+        (LLVM_22, &format!("{nan}; r = copysign.nnan.f32 1.0, n"), "5.0", "unjudged"),
+        (LLVM_22, &format!("{nan}; r = neg.ninf.f32 n"), "5.0", "wrong"),
+        (LLVM_22, "n = add.f32 0x7f800001, 1.0; r = neg.ninf.f32 n", "inf", "wrong"),
+        (LLVM_22, "r = abs.ninf.f32 -inf", "5.0", "unjudged"),
+        (LLVM_22, "r = select.nnan.f32 true, nan, 1.0", "5.0", "unjudged"),
+        (LLVM_22, "r = select.nnan.f32 false, nan, 1.0", "5.0", "wrong"),
+        (LLVM_19, "r = select.nnan.f32 false, nan, 1.0", "5.0", "unjudged"),
+        (LLVM_19, &format!("{overflow}; r = select.nsz.f32 false, p, 1.0"), "5.0", "wrong"),
+        (LLVM_22, "r = add.nsz.f32 -0.0, 0.0", "-0.0", "nsz"),
+        (LLVM_22, "r = div.nsz.f32 1.0, 0.0", "-inf", "nsz"),
+        (LLVM_22, "r = div.nsz.f32 1.0, 2.0", "-0.5", "wrong"),
+        (LLVM_22, "r = abs.nsz.f32 0.0", "-0.0", "nsz"),
+        (LLVM_22, "r = copysign.nsz.f32 1.0, 0.0", "-1.0", "nsz"),
+        (LLVM_22, "r = select.nsz.f32 true, 0.0, 1.0", "-0.0", "nsz"),
+        (LLVM_22, "z = mul.nsz.f32 0.0, 2.0; r = div.f32 1.0, z", "-inf", "nsz"),
+        (LLVM_22, "z = mul.nsz.f32 1.0, 2.0; r = mul.f32 0.0, z", "-0.0", "wrong"),
+        (LLVM_22, "r = div.arcp.f32 1.0, 2.0", "5.0", "unjudged"),
+        (LLVM_22, "s = neg.reassoc.f32 1.0; r = add.f32 s, 1.0", "5.0", "unjudged"),
+        (LLVM_22, "s = sqrt.afn.f32 4.0; r = select.f32 false, s, 1.0", "5.0", "wrong"),
+        (LLVM_22, "r = sin.native.f32 1.0", "5.0", "unjudged"),
+    ]);
+}
+
+#[test]
+fn llvm_by_version() {
+    check(&[
+        (LLVM_19, "r = minnum.f32 0x7f800001, 1.0", "nan", "wrong"),
+        (LLVM_22, "r = minnum.f32 0x7f800001, 1.0", "nan", "minnum-snan"),
+        (LLVM_22, "r = minnum.f32 0x7f800001, 1.0", "1.0", "exact"),
+        (LLVM_19, "r = minnum.f32 -0.0, 0.0", "0.0", "minnum-zero"),
+        (LLVM_22, "r = minnum.f32 -0.0, 0.0", "0.0", "wrong"),
+        (LLVM_22, "r = minnum.nsz.f32 -0.0, 0.0", "0.0", "nsz"),
+        (LLVM_19_THEN_22, "r = minnum.f32 -0.0, 0.0", "0.0", "minnum-zero"),
+        (LLVM_19_THEN_22, "r = minnum.f32 0x7f800001, 1.0", "nan", "minnum-snan"),
+        (LLVM_22, "r = mul.f32 0x7f800001, 1.0", "0x7f800001", "snan-passes"),
+        (LLVM_22, "r = canonicalize.f32 0x7f800001", "0x7f800001", "wrong"),
+        (LLVM_22, "r = neg.f32 0x7f800001", "0xffc00001", "wrong"),
+        (LLVM_22, "r = copysign.f32.f16 1.0, nan", "-1.0", "nan-bits"),
+        (LLVM_22, "r = copysign.f32.f16 1.0, 2.0", "-1.0", "wrong"),
+        (LLVM_22, "r = copysign.f32 1.0, nan", "-1.0", "wrong"),
+        (PTX, "r = copysign.f32.f16 1.0, nan", "-1.0", "wrong"),
+    ]);
+}
+
+#[test]
+fn llvm_flushing() {
+    check(&[
+        (LLVM_22, "r = mul.ftz.f32 0x00800000, 0.5", "0x00400000", "llvm-kept-subnormal"),
+        (LLVM_22, "r = mul.ftz.f32 0x80800000, 0.5", "0.0", "wrong"),
+        (LLVM_22, "r = mul.ftz.f32 0x00400000, 4.0", "0x01000000", "wrong"),
+        (LLVM_22, "r = mul.ftz.f32 0x00200000, 2.0", "0x00400000", "wrong"),
+        (LLVM_22, "r = mul.ftz.f32 0x00400000, 1.0", "0x00400000", "llvm-identity"),
+        (LLVM_22, "r = mul.ftz.f32 0x00400000, -1.0", "0x80400000", "llvm-identity"),
+        (LLVM_22, "r = mul.ftz.f32 0x00400000, -1.0", "0x00400000", "wrong"),
+        (LLVM_22, "r = mul.ftz.f32 0x00400000, inf", "inf", "wrong"),
+        (LLVM_22, "w = cvt.ftzin.f64.f32 0x00000001; r = cvt.ftzout.f32.f64 w", "0x00000001", "llvm-identity"),
+        (LLVM_22, "r = canonicalize.ftz.f32 0x00400000", "0x00400000", "wrong"),
+        (LLVM_22, "r = cmp.oeq.ftz.f32 0x00400000, 0.0", "false", "wrong"),
+        (LLVM_22, "r = mul.f32 0x00800000, 0.5", "0.0", "wrong"),
+        (PTX, "r = mul.ftz.f32 0x00400000, 1.0", "0x00400000", "wrong"),
+        (LLVM_THEN_VULKAN, "r = mul.f32 0x00800000, 0.5", "-0.0", "vulkan-flush"),
+        (LLVM_THEN_VULKAN, "r = div.f32 1.0, 3.0", "0x3eaaaaaa", "wrong"),
+        (LLVM_THEN_VULKAN, "r = minimum.f32 nan, 1.0", "1.0", "wrong"),
+    ]);
+}
+
+#[test]
+fn what_cannot_be_proved_an_identity_must_flush() {
+    let keeps_subnormal = |operands: &str| {
+        let text = format!("kernel k(a: f32, b: f32) ftz(f32) {{ r = minnum.f32 {operands}\nreturn r }}");
+        let kernel = parse(&text).unwrap().remove(0).kernel;
+        let (inputs, outputs) = (Columns::new(1, vec![vec![1]; 2]), Columns::new(1, vec![vec![1]]));
+        Oracle::new(&kernel, LLVM_22).judge(&inputs, &outputs).wrong.is_empty()
+    };
+    assert_eq!(["a, a", "a, inf", "a, b"].map(keeps_subnormal), [true, true, false]);
 }
 
 #[test]

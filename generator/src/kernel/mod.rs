@@ -24,7 +24,9 @@ pub fn random_kernel(mix: &Mix, length: Option<usize>, entropy: &mut Entropy) ->
     let mut author = Author { mix, entropy, draft: Draft::default(), length };
     while author.remaining() > 0 && (1..=ATTEMPTS).any(|attempt| author.extend(attempt == ATTEMPTS)) {}
     author.reveal_hidden_values();
-    author.draft.finish(&mix.ftz)
+    let mut kernel = author.draft.finish(&mix.ftz);
+    mix.flagging.apply(mix.menu, &mut kernel, entropy);
+    kernel
 }
 
 /// Makes the choices that fill a draft.

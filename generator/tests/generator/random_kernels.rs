@@ -1,7 +1,8 @@
 //! Kernels are valid, as asked for, and the same every time.
 
 use arbitrary::Unstructured;
-use kernels::{Format, Kernel, Modifier, Op, Scalar, Type, text};
+use enumset::EnumSet;
+use kernels::{Form, Format, Kernel, Modifier, Op, Scalar, Type, text};
 use ulpfuzz_generator::{Entropy, Filter, Menu, Mix, Offer, Stream, hard_inputs, random_kernel};
 
 fn menu(filter: Filter) -> Menu {
@@ -58,6 +59,19 @@ fn filters_bind_idioms_too() {
             }
         }
     }
+}
+
+#[test]
+fn flags_come_only_where_they_are_offered_and_always_where_they_are_asked_for() {
+    let forms = |menu: &Menu| draw(menu, 60, Some(4)).into_iter().flat_map(|kernel| kernel.body).map(|step| step.form);
+    let offer = |form: Form| (!form.has(Modifier::FLAGS - Modifier::Nsz)).then_some(Offer { cost: 1, is_leaf: false });
+    let some = Menu::new(Filter::default(), offer).unwrap();
+    assert_eq!(forms(&some).flat_map(|form| form.modifiers & Modifier::FLAGS).collect::<EnumSet<_>>(), Modifier::Nsz);
+
+    let asked = Filter { ops: ["add.nnan", "mul"].map(|op| op.parse().unwrap()).to_vec(), types: Vec::new() };
+    assert!(forms(&menu(asked.clone())).all(|form| form.op == Op::Mul || form.has(Modifier::Nnan)));
+    assert!(forms(&menu(asked.clone())).any(|form| form.op == Op::Add));
+    assert!(!Menu::new(asked.clone(), offer).unwrap().can_draw(&asked.ops[0]));
 }
 
 #[test]
