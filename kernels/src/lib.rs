@@ -4,6 +4,7 @@ mod builder;
 mod columns;
 mod form;
 mod kernel;
+pub mod ll;
 mod op;
 pub mod shrink;
 pub mod text;

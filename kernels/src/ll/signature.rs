@@ -1,0 +1,71 @@
+//! How a function of LLVM IR is called or launched.
+
+use super::Ty;
+
+/// Where the columns of a kernel go in the function that it stands for.
+///
+/// The input columns are the scalars of each parameter that is no pointer, and then those of each load. The output
+/// columns are the scalars of the returned value, and then those of each store. Pointers must not alias.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Signature {
+    /// The calling convention, if one is written: `fastcc`, `ptx_kernel`, `amdgpu_kernel`.
+    pub convention: Option<String>,
+    /// Whether it is launched and not called, by its convention or by `nvvm.annotations`.
+    pub is_kernel: bool,
+    /// The parameters.
+    pub params: Vec<Param>,
+    /// The returned value.
+    pub returns: Param,
+    /// What it reads from memory. No two overlap.
+    pub loads: Vec<Access>,
+    /// What it leaves in memory. No two overlap, but one may overlap a load.
+    pub stores: Vec<Access>,
+    /// What the accesses are indexed by, if any is.
+    pub thread: Option<Thread>,
+    /// Its attributes that are strings, each with its value: `amdgpu-ieee` and `false`.
+    pub attributes: Vec<(String, String)>,
+}
+
+/// A parameter or a returned value.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Param {
+    /// Its type.
+    pub ty: Ty,
+    /// Those of `signext`, `zeroext` and `inreg` that it has, with spaces between.
+    pub attributes: String,
+}
+
+impl From<Ty> for Param {
+    fn from(ty: Ty) -> Self {
+        Self { ty, attributes: String::new() }
+    }
+}
+
+impl Default for Param {
+    fn default() -> Self {
+        Ty::Void.into()
+    }
+}
+
+/// A load or store at `argument + stride * thread + offset`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Access {
+    /// Which parameter is the pointer.
+    pub param: usize,
+    /// What is moved.
+    pub ty: Ty,
+    /// The bytes from one thread's place to the next one's, or 0. It is the same for all accesses through one pointer.
+    /// If `offset` and the size of `ty` add up to more, neighbouring threads share memory.
+    pub stride: u64,
+    /// The bytes after the thread's place.
+    pub offset: u64,
+}
+
+/// The number of a thread.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Thread {
+    /// Within its group: `tid.x` or `workitem.id.x`.
+    InGroup,
+    /// Within the grid: `ctaid.x * ntid.x + tid.x`.
+    Global,
+}
