@@ -12,9 +12,11 @@
 //! In PTX the buffers are two `.u64` parameters that hold global addresses, inputs first. In SPIR-V they are storage
 //! buffers at bindings 0 (inputs, read-only) and 1 (outputs) of descriptor set 0.
 
+mod amdgpu;
 mod ptx;
 mod vulkan;
 
+pub use amdgpu::{AmdgpuModule, Call, Datum, Denormals, FloatMode, Generation, Gfx, Home, Link, Widening};
 pub use ptx::{BadName, PtxVersion, Sm};
 pub use vulkan::{FloatControls, VulkanFeatures};
 

@@ -1,0 +1,200 @@
+//! Float operations over columns: `softfloat` for the values, and AMD's rules for NaNs, zeros and clamps.
+
+use softfloat::{Extreme, Format, Integral, Mode, NanRule, Overflow};
+use tile::{TILE, map, update};
+
+use super::division;
+use super::evaluate::Arguments;
+use crate::mode::Environment;
+use crate::table::formula::{Arithmetic, Comparison, FloatOp};
+
+/// A column that `compute` fills.
+pub fn column(waves: usize, compute: impl FnOnce(&mut [u64])) -> Vec<u64> {
+    let mut values = vec![0; waves];
+    compute(&mut values);
+    values
+}
+
+pub fn arithmetic(op: Arithmetic, format: Format, environment: Environment, a: &[u64], b: &[u64], out: &mut [u64]) {
+    let mode = environment.mode(format);
+    match op {
+        Arithmetic::Add => softfloat::add(format, mode, a, b, out),
+        Arithmetic::Sub => softfloat::sub(format, mode, a, b, out),
+        Arithmetic::Mul => softfloat::mul(format, mode, a, b, out),
+        Arithmetic::Min => return extreme(Extreme::Min, format, environment, a, b, out),
+        Arithmetic::Max => return extreme(Extreme::Max, format, environment, a, b, out),
+    }
+    give_nans(format, [a, b, b], out);
+}
+
+pub fn apply(op: FloatOp, format: Format, environment: Environment, [a, b, c, d]: Arguments, out: &mut [u64]) {
+    let mode = environment.mode(format);
+    let mut whole = |direction| softfloat::round_to_integral(format, direction, mode.flush_operands, a, out);
+    match op {
+        FloatOp::Floor => whole(Integral::Down),
+        FloatOp::Ceil => whole(Integral::Up),
+        FloatOp::Trunc => whole(Integral::TowardZero),
+        FloatOp::Rndne => whole(Integral::NearestEven),
+        FloatOp::Ldexp => softfloat::ldexp(format, mode, a, b, out),
+        FloatOp::Fract => fract(format, mode, a, out),
+        FloatOp::Quiet => softfloat::convert(format, format, mode, Overflow::Ieee, a, out),
+        FloatOp::Mantissa => each(out, a, |a| frexp(format, mode, a).0),
+        FloatOp::Exponent => return each(out, a, |a| frexp(format, mode, a).1 as u64),
+        FloatOp::Median => return median(format, environment, [a, b, c], out),
+        FloatOp::Class => return class(format, a, b, out),
+        FloatOp::DivScale => return division::scale(format, mode, [a, b, c], out),
+        FloatOp::DivFlag => return division::flag(format, b, c, out),
+        FloatOp::DivFixup => return division::fixup(format, mode, [a, b, c], out),
+        FloatOp::DivFmas => {
+            division::fmas(format, mode, [a, b, c], d, out);
+            return give_nans(format, [a, b, c], out);
+        }
+        FloatOp::Fma => {
+            softfloat::fma(format, mode, a, b, c, out);
+            return give_nans(format, [a, b, c], out);
+        }
+    }
+    give_nans(format, [a; 3], out);
+}
+
+/// A loop for what is too rare to be worth vectorising.
+pub fn each(out: &mut [u64], a: &[u64], f: impl Fn(u64) -> u64) {
+    out.iter_mut().zip(a).for_each(|(out, &a)| *out = f(a));
+}
+
+/// Gives NaN results their bits: the first NaN operand, quieted, or else the negative quiet NaN.
+pub fn give_nans(format: Format, operands: [&[u64]; 3], out: &mut [u64]) {
+    let (magnitude, infinity, quiet, sign) =
+        (format.magnitude_mask(), format.infinity(), format.quiet_nan(), format.sign_mask());
+    update(out, operands, move |value, [a, b, c]| {
+        let first = |operand: u64, other| if operand & magnitude > infinity { operand } else { other };
+        if value & magnitude > infinity { first(a, first(b, first(c, sign))) | quiet } else { value }
+    });
+}
+
+/// A quiet NaN loses to a number. In IEEE mode a signalling one wins, quieted.
+fn extreme(which: Extreme, format: Format, environment: Environment, a: &[u64], b: &[u64], out: &mut [u64]) {
+    softfloat::min_max(format, which, NanRule::Ignore, environment.mode(format).flush_operands, a, b, out);
+    give_nans(format, [a, b, b], out);
+    if environment.register.ieee() {
+        let (magnitude, infinity, quiet) = (format.magnitude_mask(), format.infinity(), format.quiet_nan());
+        update(out, [a, b], move |value, [a, b]| {
+            let first =
+                |x: u64, other| if (x & magnitude > infinity) & (x & magnitude < quiet) { x | quiet } else { other };
+            first(a, first(b, value))
+        });
+    }
+}
+
+/// With a NaN it is the least. The manuals drop the first operand that equals the greatest, which may be the wrong
+/// zero; a chip may well take the true median.
+fn median(format: Format, environment: Environment, [a, b, c]: [&[u64]; 3], out: &mut [u64]) {
+    let of = |which, x: &[u64], y: &[u64]| column(a.len(), |out| extreme(which, format, environment, x, y, out));
+    let (min, max) = (|x: &[u64], y: &[u64]| of(Extreme::Min, x, y), |x: &[u64], y: &[u64]| of(Extreme::Max, x, y));
+    let (lesser, greater) = (min(a, b), max(a, b));
+    let (least, greatest, middle) = (min(&lesser, c), max(&greater, c), max(&lesser, &min(&greater, c)));
+    let (flush, equal) = (environment.mode(format).flush_operands, Comparison::Eq.relations());
+    let is_greatest = |x| column(a.len(), |out| softfloat::compare(format, flush, equal, x, &greatest, out));
+    let others = [(is_greatest(a), max(b, c)), (is_greatest(b), max(a, c))];
+    let as_written = environment.choose_here(1, 2) == 1;
+    for (at, out) in out.iter_mut().enumerate() {
+        *out = match others.iter().find(|(is_dropped, _)| is_dropped[at] == 1) {
+            _ if [a, b, c].iter().any(|operand| format.is_nan(operand[at])) => least[at],
+            _ if !as_written => middle[at],
+            Some((_, rest)) => rest[at],
+            None => greater[at],
+        };
+    }
+}
+
+/// x - floor(x), but never 1.
+fn fract(format: Format, mode: Mode, a: &[u64], out: &mut [u64]) {
+    let floor =
+        column(a.len(), |out| softfloat::round_to_integral(format, Integral::Down, mode.flush_operands, a, out));
+    softfloat::sub(format, mode, a, &floor, out);
+    out.iter_mut().filter(|value| **value == format.one()).for_each(|value| *value -= 1);
+}
+
+fn frexp(format: Format, mode: Mode, a: u64) -> (u64, i64) {
+    let a = if mode.flush_operands { format.flush(a) } else { a };
+    if format.is_zero(a) || !format.is_finite(a) {
+        return (a, 0);
+    }
+    let magnitude = a & format.magnitude_mask();
+    let missing = magnitude.leading_zeros().saturating_sub(format.min_normal().leading_zeros());
+    let (normal, half) = (magnitude << missing, format.one() - format.min_normal());
+    let exponent = (normal >> format.exponent_shift()) as i64 - i64::from(missing) - i64::from(format.bias() - 1);
+    (a & format.sign_mask() | half | normal & format.fraction_mask(), exponent)
+}
+
+/// Bits 0 to 9 of `classes` stand for a signalling NaN, a quiet one, and then the numbers from -inf up to +inf.
+fn class(format: Format, a: &[u64], classes: &[u64], out: &mut [u64]) {
+    let (sign, normal, infinity, quiet) =
+        (format.sign_mask(), format.min_normal(), format.infinity(), format.quiet_nan());
+    map(out, [a, classes], move |[a, classes]| {
+        let x = a & !sign;
+        let size = u64::from(x > 0) + u64::from(x >= normal) + u64::from(x >= infinity);
+        let number = if a & sign == 0 { 6 + size } else { 5 - size };
+        classes >> if x > infinity { u64::from(x >= quiet) } else { number } & 1
+    });
+}
+
+/// The source is flushed by its own field of the mode. A NaN keeps its sign and the top of its payload.
+pub fn convert(from: Format, to: Format, environment: Environment, a: &[u64], out: &mut [u64]) {
+    let mode = Mode { flush_operands: environment.mode(from).flush_operands, ..environment.mode(to) };
+    softfloat::convert(from, to, mode, Overflow::Ieee, a, out);
+    carry_nans(from, to, to.quiet_bit(), a, out);
+}
+
+fn carry_nans(from: Format, to: Format, forced: u64, a: &[u64], out: &mut [u64]) {
+    let (quiet, infinity, up, down) =
+        (to.quiet_nan(), to.infinity(), 64 - from.fraction_bits(), 64 - to.fraction_bits());
+    let (from_sign, to_sign) = (from.sign_mask(), to.sign_mask());
+    update(out, [a], move |value, [a]| {
+        let (sign, payload) = (if a & from_sign == 0 { 0 } else { to_sign }, a << up >> down | forced);
+        let nan = sign | if payload == 0 { quiet } else { infinity | payload };
+        if value == quiet { nan } else { value }
+    });
+}
+
+/// The f32 of a 16-bit float. A signalling NaN stays one, so that no caller of ours spoils it.
+pub fn widen_exactly(from: Format, values: &mut [u64]) {
+    recode(from, Format::F32, values);
+}
+
+/// The opposite of [`widen_exactly`], rounding to nearest.
+pub fn narrow_exactly(to: Format, values: &mut [u64]) {
+    recode(Format::F32, to, values);
+}
+
+fn recode(from: Format, to: Format, values: &mut [u64]) {
+    let before = &mut [0; TILE][..values.len()];
+    before.copy_from_slice(values);
+    softfloat::convert(from, to, Mode::default(), Overflow::Ieee, before, values);
+    carry_nans(from, to, 0, before, values);
+}
+
+/// Scales by 2^`scale`, and makes -0 positive. It is ignored in IEEE mode and where subnormal results are kept.
+pub fn output_modifier(format: Format, environment: Environment, scale: i32, values: &mut [u64]) {
+    let mode = environment.mode(format);
+    if environment.register.ieee() || mode.flush_results.is_none() {
+        return;
+    }
+    let before = column(values.len(), |out| each(out, values, |value| if format.is_zero(value) { 0 } else { value }));
+    softfloat::ldexp(format, mode, &before, &vec![scale as u64; values.len()], values);
+    give_nans(format, [&before; 3], values);
+}
+
+/// To [0, 1]. Only the manual of gfx11 says that -0 becomes +0.
+pub fn clamp(format: Format, environment: Environment, values: &mut [u64]) {
+    let (keeps_nan, keeps_zero) = (!environment.register.dx10_clamp(), environment.choose_here(2, 2) == 1);
+    for value in values {
+        *value = match *value {
+            nan if format.is_nan(nan) && keeps_nan => nan,
+            zero if format.is_zero(zero) && keeps_zero => zero,
+            // As unsigned numbers, the NaNs and all that is negative lie above infinity.
+            other if other > format.infinity() => 0,
+            positive => positive.min(format.one()),
+        };
+    }
+}
