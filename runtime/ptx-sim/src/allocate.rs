@@ -14,13 +14,14 @@ struct Span {
     last: usize,
 }
 
-/// Gives each of `registers` a column, or returns `None` if too many are live at once.
-pub fn allocate(steps: &[Step], registers: usize) -> Option<Allocation> {
+/// Gives a column to each register, whose bits are in `widths`, or returns `None` if too many are live at once.
+pub fn allocate(steps: &[Step], widths: Vec<u8>) -> Option<Allocation> {
+    let registers = widths.len();
     let spans = spans(steps, registers);
     let mut order: Vec<(Span, usize)> = spans.into_iter().zip(0..).filter_map(|(span, r)| Some((span?, r))).collect();
     order.sort_by_key(|(span, _)| span.first);
 
-    let mut allocation = Allocation { columns: 0, column_of: vec![0; registers] };
+    let mut allocation = Allocation { columns: 0, column_of: vec![0; registers], widths };
     let mut busy = BinaryHeap::new();
     let mut free = Vec::new();
     for (span, register) in order {
@@ -111,6 +112,6 @@ mod tests {
         let chain: String = (1..1000).map(|n| format!("add.u32 r{n}, r{0}, r{0};", n - 1)).collect();
         let text =
             format!(".version 7.0 .target sm_80 .entry main {{ .reg .u32 r<1000>; L: mov.u32 r0, 1; {chain} bra L; }}");
-        assert_eq!(crate::parse::entries(&text).unwrap()["main"].allocation.columns, 1);
+        assert_eq!(crate::parse::entries(&text, None).unwrap()["main"].allocation.columns, 1);
     }
 }

@@ -40,8 +40,8 @@ pub enum Error {
 /// Something a thread did that has no defined result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Fault {
-    /// An access at this address is not within one buffer.
-    #[error("address {0:#x} is outside the buffers")]
+    /// An access at this address is neither within one buffer nor within local memory.
+    #[error("address {0:#x} is outside the buffers and local memory")]
     OutOfBounds(u64),
     /// This address is not a multiple of the size of the access.
     #[error("address {0:#x} is misaligned")]
@@ -49,14 +49,25 @@ pub enum Fault {
     /// A store went to this address, in a read-only buffer.
     #[error("address {0:#x} is read-only")]
     ReadOnly(u64),
-    /// The thread read a register that it had not written.
-    #[error("a register is read before it is written")]
-    UnwrittenRegister,
+    /// The thread ran `trap`.
+    #[error("a trap was reached")]
+    Trap,
 }
 
 impl Error {
     pub(crate) fn invalid(line: u32, message: impl Into<String>) -> Self {
         Self::Invalid { line: Some(line), message: message.into() }
+    }
+
+    pub(crate) fn declared_twice(line: u32, name: &str) -> Self {
+        Self::invalid(line, format!("`{name}` is declared twice"))
+    }
+
+    pub(crate) fn in_function(mut self, name: &str) -> Self {
+        if let Self::Invalid { message, .. } | Self::Unknown { message, .. } = &mut self {
+            *message += &format!(", in function `{name}`");
+        }
+        self
     }
 
     pub(crate) fn unknown(line: u32, message: impl Into<String>) -> Self {

@@ -1,7 +1,8 @@
 //! A simulator that runs PTX text over columns of threads.
 //!
-//! [`Module::parse`] reads the text (`syntax`), turns each instruction into a few simple steps (`decode`), and gives
-//! each register a column (`allocate`). [`Module::launch`] runs the steps on one tile of threads at a time (`execute`).
+//! [`Module::parse`] reads the text (`syntax`), turns each instruction into a few simple steps (`decode`), copies
+//! functions into their callers (`link`), and gives each register a column (`allocate`). [`Module::launch`] runs the
+//! steps on one tile of threads at a time (`execute`).
 //!
 //! ```
 //! use ulpfuzz_ptx_sim::{Buffer, Module};
@@ -28,9 +29,12 @@
 #![forbid(unsafe_code)]
 
 mod allocate;
+mod body;
 mod decode;
 mod error;
 mod execute;
+mod link;
+mod open;
 mod parse;
 mod program;
 mod scopes;
@@ -38,6 +42,7 @@ mod syntax;
 
 pub use error::{Error, Fault};
 pub use execute::Buffer;
+pub use open::{Choice, Point};
 
 use execute::Grid;
 use program::Program;
@@ -52,7 +57,12 @@ pub struct Module {
 impl Module {
     /// Reads PTX text. The error is [`Error::Invalid`] or [`Error::Unknown`].
     pub fn parse(text: &str) -> Result<Self, Error> {
-        Ok(Self { entries: parse::entries(text)? })
+        Ok(Self { entries: parse::entries(text, None)? })
+    }
+
+    /// As [`Self::parse`], for a module that makes another choice at one point that the manual leaves open.
+    pub fn parse_with(text: &str, choice: Choice) -> Result<Self, Error> {
+        Ok(Self { entries: parse::entries(text, Some(choice))? })
     }
 
     /// Runs `entry` on a one-dimensional grid of `groups` blocks, each of `group_size` threads.

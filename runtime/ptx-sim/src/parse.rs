@@ -1,40 +1,60 @@
-//! Reads the structure of a module: its header, entries, declarations and statements.
+//! Reads the structure of a module: its header, functions, declarations and statements.
 
-use crate::allocate::allocate;
+use crate::body::{Body, Parameter, Signature};
 use crate::decode::{Decoder, Dialect};
 use crate::error::{Error, Result};
+use crate::link::{Functions, link};
+use crate::open::Choice;
 use crate::program::Program;
-use crate::syntax::{Cursor, Guard, Kind, Opcode, Operands, Type};
+use crate::scopes::Variable;
+use crate::syntax::{Cursor, Guard, Kind, Mnemonic, Opcode, Operands, Type};
 use rustc_hash::FxHashMap;
 
 /// Keeps the counts of lines and registers within 32 bits.
 const MAX_TEXT_BYTES: usize = 1 << 28;
+/// LLVM declares one byte for a vector of `i1` and then uses one for each lane. ptxas accepts that.
+const MIN_PARAMETER_BYTES: u64 = 4;
+/// Each eight bytes of a parameter take a register.
+const MAX_PARAMETER_BYTES: u64 = 256;
 
 /// The entries of a module, by name.
-pub fn entries(text: &str) -> Result<FxHashMap<String, Program>> {
+pub fn entries(text: &str, choice: Option<Choice>) -> Result<FxHashMap<String, Program>> {
     if text.len() > MAX_TEXT_BYTES {
         return Err(Error::unknown(1, format!("a module of more than {MAX_TEXT_BYTES} bytes")));
     }
     let mut cursor = Cursor::new(text);
-    let dialect = header(&mut cursor)?;
-    let mut entries = FxHashMap::default();
+    let dialect = header(&mut cursor, choice)?;
+    let (mut entries, mut functions) = (Vec::new(), Functions::default());
     while cursor.peek().is_some() {
         match cursor.directive()? {
-            ".visible" | ".weak" => {}
+            ".visible" | ".weak" | ".extern" => {}
             ".file" => cursor.skip_line(),
-            ".entry" => {
-                let (name, line) = (cursor.name()?, cursor.line());
-                if entries.insert(name.to_owned(), entry(&mut cursor, dialect)?).is_some() {
-                    return Err(Error::invalid(line, format!("`{name}` is declared twice")));
+            ".section" => cursor.skip_past(b'}')?,
+            ".pragma" => cursor.list(b';', Cursor::skip_string)?,
+            kind @ (".entry" | ".func") => {
+                let (line, is_entry) = (cursor.line(), kind == ".entry");
+                let (name, body) = Reader::new(&mut cursor, dialect, is_entry)?.function()?;
+                let known = functions.entry(name).or_default();
+                match body {
+                    Some(body) if known.is_none() && is_entry => entries.push((name, body)),
+                    Some(body) if known.is_none() => *known = Some(body),
+                    Some(_) => return Err(Error::declared_twice(line, name)),
+                    None => {}
                 }
             }
             other => return Err(unknown_directive(&cursor, other)),
         }
     }
-    Ok(entries)
+    let mut programs = FxHashMap::default();
+    for (name, body) in entries {
+        if programs.insert(name.to_owned(), link(&body, &functions, choice)?).is_some() {
+            return Err(Error::declared_twice(body.line, name));
+        }
+    }
+    Ok(programs)
 }
 
-fn header(cursor: &mut Cursor) -> Result<Dialect> {
+fn header(cursor: &mut Cursor, choice: Option<Choice>) -> Result<Dialect> {
     if !cursor.eat_directive(".version") {
         return Err(Error::invalid(cursor.line(), "a module must start with `.version`"));
     }
@@ -57,109 +77,186 @@ fn header(cursor: &mut Cursor) -> Result<Dialect> {
     if cursor.eat_directive(".address_size") && cursor.count()? != 64 {
         return Err(Error::unknown(cursor.line(), "an address size other than 64"));
     }
-    Ok(Dialect { version, sm })
+    Ok(Dialect { version, sm, choice })
 }
 
-/// Reads from after an entry's name to its closing brace.
-fn entry(cursor: &mut Cursor, dialect: Dialect) -> Result<Program> {
-    let mut decoder = Decoder::new(dialect);
-    if cursor.eat(b'(') && !cursor.eat(b')') {
-        cursor.list(b')', |cursor| match cursor.directive()? {
-            ".param" => parameter(cursor, &mut decoder),
-            other => Err(unknown_directive(cursor, other)),
-        })?;
+/// Reads one `.entry` or `.func`.
+struct Reader<'c, 'a> {
+    cursor: &'c mut Cursor<'a>,
+    decoder: Decoder<'a>,
+    signature: Signature,
+    is_entry: bool,
+}
+
+impl<'c, 'a> Reader<'c, 'a> {
+    fn new(cursor: &'c mut Cursor<'a>, dialect: Dialect, is_entry: bool) -> Result<Self> {
+        let mut decoder = Decoder::new(dialect);
+        decoder.scopes.open(cursor.line())?;
+        Ok(Self { cursor, decoder, signature: Signature::default(), is_entry })
     }
-    while !cursor.eat(b'{') {
-        match cursor.directive()? {
-            // Hints for the register allocator, which change no result.
-            ".maxntid" | ".reqntid" | ".minnctapersm" | ".maxnreg" => {
-                cursor.count()?;
-                while cursor.eat(b',') {
-                    cursor.count()?;
-                }
+
+    /// Reads from after the directive to the closing brace, or to the semicolon of one that has no body.
+    fn function(mut self) -> Result<(&'a str, Option<Body<'a>>)> {
+        if !self.is_entry {
+            self.parameter_list(|this| this.parameter(true).map(|result| this.signature.results.push(result)))?;
+        }
+        let (name, is_entry) = (self.cursor.name()?, self.is_entry);
+        let body = self.body().map_err(|error| if is_entry { error } else { error.in_function(name) })?;
+        Ok((name, body))
+    }
+
+    fn body(mut self) -> Result<Option<Body<'a>>> {
+        let line = self.cursor.line();
+        self.parameter_list(Self::input)?;
+        while !self.cursor.eat(b'{') {
+            if self.cursor.eat(b';') {
+                return Ok(None);
             }
-            other => return Err(unknown_directive(cursor, other)),
-        }
-    }
-
-    decoder.scopes.open(cursor.line())?;
-    let mut operands = Operands::default();
-    while decoder.scopes.is_open() {
-        statement(cursor, &mut decoder, &mut operands)?;
-    }
-    let allocation = allocate(&decoder.steps, decoder.scopes.register_count())
-        .ok_or_else(|| Error::unknown(cursor.line(), "more than 65,536 registers in use at once"))?;
-    Ok(Program { parameters: decoder.scopes.parameter_count(), steps: decoder.steps, allocation })
-}
-
-fn statement<'a>(cursor: &mut Cursor<'a>, decoder: &mut Decoder<'a>, operands: &mut Operands<'a>) -> Result<()> {
-    if cursor.eat(b'{') {
-        return decoder.scopes.open(cursor.line());
-    }
-    if cursor.eat(b'}') {
-        return decoder.scopes.close(&mut decoder.steps);
-    }
-    if cursor.peek() == Some(b'.') {
-        return declaration(cursor, decoder);
-    }
-    let guard =
-        if cursor.eat(b'@') { Some(Guard { when: !cursor.eat(b'!'), predicate: cursor.name()? }) } else { None };
-    let (word, line) = (cursor.name()?, cursor.line());
-    if guard.is_none() && !word.contains('.') && cursor.eat(b':') {
-        return decoder.scopes.declare_label(word, decoder.steps.len(), line);
-    }
-    let opcode = Opcode::parse(word, line)?;
-    operands.read(cursor)?;
-    decoder.instruction(guard, opcode, operands)
-}
-
-fn declaration<'a>(cursor: &mut Cursor<'a>, decoder: &mut Decoder<'a>) -> Result<()> {
-    match cursor.directive()? {
-        ".reg" => {
-            let ty = declared_type(cursor)?;
-            cursor.list(b';', |cursor| {
-                let name = cursor.name()?;
-                let count = cursor.eat(b'<').then(|| cursor.count()).transpose()?;
-                if count.is_some() {
-                    cursor.expect(b'>')?;
+            match self.cursor.directive()? {
+                // Hints for the register allocator, which change no result.
+                ".maxntid" | ".reqntid" | ".minnctapersm" | ".maxnreg" => {
+                    self.cursor.count()?;
+                    while self.cursor.eat(b',') {
+                        self.cursor.count()?;
+                    }
                 }
-                decoder.scopes.declare_register(name, count, ty, cursor.line())
-            })
+                ".noreturn" => {}
+                other => return Err(unknown_directive(self.cursor, other)),
+            }
         }
-        // Later versions use this for the arguments of calls.
-        ".param" if decoder.dialect.version <= (1, 4) => {
-            parameter(cursor, decoder)?;
-            cursor.expect(b';')
+        let mut operands = Operands::default();
+        while self.decoder.scopes.is_open() {
+            self.statement(&mut operands)?;
         }
-        ".pragma" => cursor.list(b';', Cursor::skip_string),
-        ".loc" => {
-            cursor.skip_line();
-            Ok(())
+        Ok(Some(self.decoder.finish(self.signature, line)))
+    }
+
+    fn statement(&mut self, operands: &mut Operands<'a>) -> Result<()> {
+        let Self { cursor, decoder, .. } = self;
+        if cursor.eat(b'{') {
+            return decoder.scopes.open(cursor.line());
         }
-        other => Err(unknown_directive(cursor, other)),
+        if cursor.eat(b'}') {
+            return decoder.scopes.close(&mut decoder.steps);
+        }
+        if cursor.peek() == Some(b'.') {
+            return self.declaration();
+        }
+        let guard =
+            if cursor.eat(b'@') { Some(Guard { when: !cursor.eat(b'!'), predicate: cursor.name()? }) } else { None };
+        let (word, line) = (cursor.name()?, cursor.line());
+        if guard.is_none() && !word.contains('.') && cursor.eat(b':') {
+            return decoder.label(word, line);
+        }
+        let opcode = Opcode::parse(word, line)?;
+        operands.read(cursor, opcode.mnemonic == Mnemonic::Call)?;
+        decoder.instruction(guard, opcode, operands)
+    }
+
+    fn declaration(&mut self) -> Result<()> {
+        match self.cursor.directive()? {
+            ".reg" => {
+                let ty = declared_type(self.cursor)?;
+                return self.cursor.list(b';', |cursor| {
+                    let name = cursor.name()?;
+                    let count = cursor.eat(b'<').then(|| cursor.count()).transpose()?;
+                    if count.is_some() {
+                        cursor.expect(b'>')?;
+                    }
+                    self.decoder.scopes.declare_register(name, count, ty, cursor.line())
+                });
+            }
+            // Later versions use this for the arguments of calls.
+            ".param" if self.is_entry && self.decoder.dialect.version <= (1, 4) => self.input()?,
+            ".param" => _ = self.parameter(true)?,
+            ".local" => {
+                let Declared { name, bytes, alignment } = variable(self.cursor)?;
+                let offset = self.decoder.frame.reserve(bytes, alignment);
+                self.decoder.scopes.declare_variable(name, Variable::Local(offset), self.cursor.line())?;
+            }
+            ".pragma" => return self.cursor.list(b';', Cursor::skip_string),
+            ".loc" => {
+                self.cursor.skip_line();
+                return Ok(());
+            }
+            other => return Err(unknown_directive(self.cursor, other)),
+        }
+        self.cursor.expect(b';')
+    }
+
+    /// Reads a list in parentheses, if there is one. `each` reads from after a `.param`.
+    fn parameter_list(&mut self, each: impl Fn(&mut Self) -> Result<()>) -> Result<()> {
+        if !self.cursor.eat(b'(') || self.cursor.eat(b')') {
+            return Ok(());
+        }
+        loop {
+            match self.cursor.directive()? {
+                ".param" => each(self)?,
+                other => return Err(unknown_directive(self.cursor, other)),
+            }
+            if !self.cursor.eat(b',') {
+                return self.cursor.expect(b')');
+            }
+        }
+    }
+
+    /// A parameter that the caller fills in. Those of an entry hold the buffers' addresses.
+    fn input(&mut self) -> Result<()> {
+        let parameter = self.parameter(false)?;
+        if self.is_entry {
+            if parameter.bytes != 8 {
+                return Err(Error::unknown(self.cursor.line(), "a parameter that is not a 64-bit address"));
+            }
+            self.decoder.buffer_address(self.signature.parameters.len(), parameter);
+        }
+        self.signature.parameters.push(parameter);
+        Ok(())
+    }
+
+    fn parameter(&mut self, writable: bool) -> Result<Parameter> {
+        let (Declared { name, bytes, .. }, line) = (variable(self.cursor)?, self.cursor.line());
+        if bytes > MAX_PARAMETER_BYTES {
+            return Err(Error::unknown(line, format!("a parameter of more than {MAX_PARAMETER_BYTES} bytes")));
+        }
+        self.decoder.scopes.declare_parameter(name, bytes.max(MIN_PARAMETER_BYTES) as u32, writable, line)
     }
 }
 
-/// Reads from after `.param` to the name.
-fn parameter<'a>(cursor: &mut Cursor<'a>, decoder: &mut Decoder<'a>) -> Result<()> {
-    let ty = declared_type(cursor)?;
-    if ty.bits() != 64 || ty.format().is_some() {
-        return Err(Error::unknown(cursor.line(), "a parameter that is not a 64-bit address"));
-    }
+/// A variable in memory.
+struct Declared<'a> {
+    name: &'a str,
+    bytes: u64,
+    alignment: u64,
+}
+
+/// Reads from after the state space to the name and its array size.
+fn variable<'a>(cursor: &mut Cursor<'a>) -> Result<Declared<'a>> {
+    let asked = alignment(cursor)?;
+    let element = u64::from(declared_type(cursor)?.bits().div_ceil(8));
     if cursor.eat_directive(".ptr") {
         cursor.eat_directive(".global");
-        if cursor.eat_directive(".align") {
-            cursor.count()?;
-        }
+        alignment(cursor)?;
     }
-    decoder.scopes.declare_parameter(cursor.name()?, cursor.line())
+    let (name, mut count) = (cursor.name()?, 1);
+    if cursor.eat(b'[') {
+        count = cursor.count()?.into();
+        cursor.expect(b']')?;
+    }
+    Ok(Declared { name, bytes: count * element, alignment: asked.unwrap_or(element) })
+}
+
+fn alignment(cursor: &mut Cursor) -> Result<Option<u64>> {
+    match cursor.eat_directive(".align").then(|| cursor.count()).transpose()? {
+        Some(bytes) if !bytes.is_power_of_two() => Err(Error::invalid(cursor.line(), "an alignment is a power of two")),
+        bytes => Ok(bytes.map(u64::from)),
+    }
 }
 
 fn declared_type(cursor: &mut Cursor) -> Result<Type> {
     let directive = cursor.directive()?;
     let declarable = |ty: &Type| match ty.kind() {
         Kind::Float(_) => matches!(*ty, Type::F16 | Type::F16X2 | Type::F32 | Type::F64),
-        _ => true,
+        _ => !ty.is_packed(),
     };
     Type::parse(&directive[1..]).filter(declarable).ok_or_else(|| unknown_directive(cursor, directive))
 }

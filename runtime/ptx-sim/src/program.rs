@@ -2,6 +2,7 @@
 //!
 //! A register holds one `u64` per thread, with zeros above its width. A predicate is 0 or 1.
 
+use crate::open::Choice;
 use arrayvec::ArrayVec;
 use softfloat::{Extreme, Format, Integer, Integral, Mode, NanRule, Overflow, Relations, Rounding};
 
@@ -11,12 +12,20 @@ pub const MAX_SOURCES: usize = 4;
 /// The branch target that ends a thread.
 pub const EXIT: usize = usize::MAX;
 
-/// A decoded entry.
+/// The branch target that ends a function. Linking replaces it.
+pub const RETURN: usize = usize::MAX - 1;
+
+/// The generic address of a thread's first local byte.
+pub const LOCAL_WINDOW: u64 = 1 << 62;
+
+/// An entry and all that it calls.
 #[derive(Clone, Debug)]
 pub struct Program {
     pub parameters: usize,
     pub steps: Vec<Step>,
     pub allocation: Allocation,
+    pub local_bytes: u64,
+    pub choice: Option<Choice>,
 }
 
 /// Where the registers live.
@@ -25,10 +34,12 @@ pub struct Allocation {
     pub columns: usize,
     /// The column of each register.
     pub column_of: Vec<u16>,
+    /// The bits of each register.
+    pub widths: Vec<u8>,
 }
 
 /// A register of the text, or a temporary between the steps of one instruction.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Register(pub u32);
 
 impl Register {
@@ -49,7 +60,9 @@ pub struct Step {
 pub enum Action {
     Constant(u64),
     /// The address of this buffer.
-    Parameter(usize),
+    Buffer(usize),
+    /// An offset in the function's frame, which linking makes an address in local memory.
+    LocalAddress(u64),
     Special(Special),
     Bits(BitOp),
     Integer(IntegerOp, Integer),
@@ -59,6 +72,7 @@ pub enum Action {
     Load(Access),
     /// Reads an address and a value.
     Store(Access),
+    Trap,
     /// Sends threads to step `target`: those whose predicate equals `when`, or with no predicate, all.
     Branch {
         target: usize,
@@ -78,10 +92,19 @@ pub enum Special {
 /// An access of at most one slot.
 #[derive(Clone, Copy, Debug)]
 pub struct Access {
+    pub space: Space,
     pub offset: u64,
     pub bytes: u8,
     /// A power of two. It exceeds `bytes` in the first part of a wide vector.
     pub alignment: u8,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Space {
+    Global,
+    Local,
+    /// Global memory at its own addresses, and local memory from [`LOCAL_WINDOW`] up.
+    Generic,
 }
 
 /// An operation that needs no type.
@@ -98,6 +121,13 @@ pub enum BitOp {
         shift: u32,
         bits: u32,
     },
+    /// The first source, with a field replaced by the second.
+    Insert {
+        shift: u32,
+        bits: u32,
+    },
+    /// Any function of three bits, by its truth table, on 32 bits.
+    Table(u8),
     /// The first source, with the second placed above it.
     Concatenate {
         shift: u32,
@@ -112,10 +142,22 @@ pub enum IntegerOp {
     Sub,
     MulLow,
     MulHigh,
+    Div {
+        by_zero: u64,
+    },
+    Rem {
+        by_zero: u64,
+    },
     Extreme(Extreme),
     ShiftLeft,
     ShiftRight,
     LeadingZeros,
+    CountOnes,
+    Reverse,
+    /// The position of the highest bit that is not a sign bit.
+    HighestBit {
+        from_top: bool,
+    },
     ExtractField,
     InsertField,
     Compare(Relations),

@@ -1,5 +1,6 @@
-//! The names of an entry: parameters, and the registers and labels of each nested block.
+//! The names of a function: the registers, variables and labels of each nested block.
 
+use crate::body::Parameter;
 use crate::error::{Error, Result};
 use crate::program::{Action, Register, Step};
 use crate::syntax::Type;
@@ -10,18 +11,27 @@ const MAX_DEPTH: usize = 64;
 
 #[derive(Default)]
 pub struct Scopes<'a> {
-    parameters: FxHashMap<&'a str, usize>,
     blocks: Vec<Block<'a>>,
     /// Registers are numbered at their first use, by declaration and index, so `%r<4000000000>` costs nothing.
     numbers: FxHashMap<(u32, u32), Register>,
     declarations: u32,
-    registers: u32,
+    /// The bits of each register.
+    pub widths: Vec<u8>,
+}
+
+/// A name for some bytes.
+#[derive(Clone, Copy)]
+pub enum Variable {
+    Parameter(Parameter),
+    /// At this offset in the frame.
+    Local(u64),
 }
 
 #[derive(Default)]
 struct Block<'a> {
     singles: FxHashMap<&'a str, Declaration>,
     families: FxHashMap<&'a str, Declaration>,
+    variables: FxHashMap<&'a str, Variable>,
     labels: FxHashMap<&'a str, usize>,
     /// Branch steps, with the labels that they still wait for.
     branches: Vec<(usize, &'a str)>,
@@ -35,17 +45,18 @@ struct Declaration {
 }
 
 impl<'a> Scopes<'a> {
-    pub fn declare_parameter(&mut self, name: &'a str, line: u32) -> Result<()> {
-        let index = self.parameters.len();
-        first_of_its_name(self.parameters.insert(name, index), name, line)
+    pub fn declare_parameter(&mut self, name: &'a str, bytes: u32, writable: bool, line: u32) -> Result<Parameter> {
+        let parameter = Parameter { first: Register(self.widths.len() as u32), bytes, writable };
+        self.widths.extend((0..bytes.div_ceil(8)).map(|index| parameter.slot(index).1 as u8));
+        self.declare_variable(name, Variable::Parameter(parameter), line).map(|()| parameter)
     }
 
-    pub fn parameter(&self, name: &str) -> Option<usize> {
-        self.parameters.get(name).copied()
+    pub fn declare_variable(&mut self, name: &'a str, variable: Variable, line: u32) -> Result<()> {
+        first_of_its_name(self.innermost().variables.insert(name, variable), name, line)
     }
 
-    pub fn parameter_count(&self) -> usize {
-        self.parameters.len()
+    pub fn variable(&self, name: &str) -> Option<Variable> {
+        self.blocks.iter().rev().find_map(|block| block.variables.get(name)).copied()
     }
 
     pub fn is_open(&self) -> bool {
@@ -103,17 +114,16 @@ impl<'a> Scopes<'a> {
             let member = block.families.get(prefix).zip(index).filter(|(family, index)| *index < family.count);
             member.or_else(|| Some((block.singles.get(name)?, 0)))
         })?;
-        let register = self.numbers.entry((declaration.id, index)).or_insert_with(|| next(&mut self.registers));
+        let register = self
+            .numbers
+            .entry((declaration.id, index))
+            .or_insert_with(|| next(&mut self.widths, declaration.ty.bits()));
         Some((*register, declaration.ty))
     }
 
     /// A new register with no name.
     pub fn temporary(&mut self) -> Register {
-        next(&mut self.registers)
-    }
-
-    pub fn register_count(&self) -> usize {
-        self.registers as usize
+        next(&mut self.widths, 64)
     }
 
     fn innermost(&mut self) -> &mut Block<'a> {
@@ -121,14 +131,14 @@ impl<'a> Scopes<'a> {
     }
 }
 
-fn next(registers: &mut u32) -> Register {
-    *registers += 1;
-    Register(*registers - 1)
+fn next(widths: &mut Vec<u8>, bits: u32) -> Register {
+    widths.push(bits as u8);
+    Register(widths.len() as u32 - 1)
 }
 
 fn first_of_its_name<T>(earlier: Option<T>, name: &str, line: u32) -> Result<()> {
     match earlier {
-        Some(_) => Err(Error::invalid(line, format!("`{name}` is declared twice"))),
+        Some(_) => Err(Error::declared_twice(line, name)),
         None => Ok(()),
     }
 }

@@ -1,17 +1,17 @@
 //! The simulator's errors, and the outside ptxas in front of it.
 
 use targets::{Code, ENTRY_POINT, GROUP_SIZE, PtxVersion, Sm};
-use ulpfuzz_runtime::{Backend, Capabilities, Failure, Unavailable};
+use ulpfuzz_runtime::{Backend, Capabilities, Failure, Runtime, Unavailable};
 
 use crate::{
     Case,
     Setting::*,
-    assert_error, cases,
+    assert_error, cases, isolate,
     modules::{Kernel, marked},
 };
 
 pub fn all() -> impl Iterator<Item = Case> {
-    cases!([Sim] => classifies_its_errors, explains_an_unusable_ptxas)
+    cases!([Sim] => classifies_its_errors, offers_its_other_choices_through_a_worker, explains_an_unusable_ptxas)
         .chain(cases!([Sim, SimPtxas] => is_software))
         .chain(cases!([SimPtxas] => ptxas_judges_by_the_modules_target))
         .chain(cases!([SimFakePtxas] => classifies_how_ptxas_ends, assembles_for_the_nearest_chip))
@@ -34,6 +34,19 @@ fn classifies_its_errors(backend: &Backend) {
     assert_error!(runtime.run(GROUP_SIZE, &[0; GROUP_SIZE], 2), Failure::Crashed(_));
     runtime.load(&add_with("ret;", "again: bra again;")).unwrap();
     assert_error!(runtime.run(GROUP_SIZE, &[0; 2 * GROUP_SIZE], 2), Failure::Hung);
+}
+
+fn offers_its_other_choices_through_a_worker(backend: &Backend) {
+    let mut runtime = isolate(backend);
+    assert_error!(runtime.run_otherwise(GROUP_SIZE, &[], 2), Failure::Misuse(_));
+    runtime.load(&add_with("add.rn.f32", "mul.rn.ftz.f32")).unwrap();
+    let mut inputs = [0x3f7f_ffff; 2 * GROUP_SIZE];
+    assert_eq!(runtime.run_otherwise(GROUP_SIZE, &inputs, 2), Ok(Vec::new()));
+
+    inputs[5] = 0x0080_0000;
+    let [other] = &runtime.run_otherwise(GROUP_SIZE, &inputs, 2).unwrap()[..] else { panic!("expected one") };
+    assert!(other.point.contains(".ftz") && other.choice.contains("IEEE"), "{other:?}");
+    assert_eq!((runtime.run(GROUP_SIZE, &inputs, 2).unwrap()[5], other.outputs[5]), (0, 0x0080_0000));
 }
 
 fn explains_an_unusable_ptxas(_: &Backend) {

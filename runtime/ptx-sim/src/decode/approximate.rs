@@ -1,11 +1,12 @@
-//! The `.approx` instructions. They are computed in f64 and rounded to nearest, which is well within every bound.
+//! The `.approx` instructions. They are computed in f64 and then rounded, which is within every bound.
 
 use super::compare::GREATER;
-use super::{Decoder, float_type, is_f32_or_f64, nearest};
+use super::{Decoder, float_type, is_f32_or_f64, mode, nearest};
 use crate::error::Result;
+use crate::open::Choice;
 use crate::program::{BitOp, Class, FloatOp, Function, Register};
 use crate::syntax::{Modifier, Opcode, Operand, Type};
-use softfloat::Format;
+use softfloat::{Format, Mode, Rounding};
 
 const HIGH_WORD: u64 = 0xffff_ffff_0000_0000;
 const HIGH_WORD_NAN: u64 = 0x7fff_ffff_0000_0000;
@@ -39,7 +40,9 @@ impl Decoder<'_> {
         let flush = self.take_approx(op)? | op.take(Modifier::Ftz) | self.flushes(op, ty);
         let in_f64 = |this: &mut Self, a| {
             let root = this.float(FloatOp::Sqrt(nearest(flush)), Format::F64, &[a]);
-            this.reciprocal(Format::F64, nearest(flush), root)
+            this.estimate(Format::F64, Rounding::NearestEven, flush, |this, mode| {
+                this.reciprocal(Format::F64, mode, root)
+            })
         };
         match ty {
             Type::F64 if flush => self.on_high_word(args, in_f64),
@@ -73,6 +76,29 @@ impl Decoder<'_> {
         self.select(is_huge, infinity, divisor)
     }
 
+    /// The result of `rounded` in the `usual` direction, or in the one that was chosen. An overflow stays infinite.
+    pub(super) fn estimate(
+        &mut self,
+        format: Format,
+        usual: Rounding,
+        flush: bool,
+        rounded: impl Fn(&mut Self, Mode) -> Register,
+    ) -> Register {
+        let rounding = match self.dialect.choice {
+            Some(Choice::EstimateNearest) => Rounding::NearestEven,
+            Some(Choice::EstimateUp) => Rounding::Up,
+            Some(Choice::EstimateDown) => Rounding::Down,
+            _ => usual,
+        };
+        let closest = rounded(self, nearest(flush));
+        if rounding == Rounding::NearestEven {
+            return closest;
+        }
+        let directed = rounded(self, mode(rounding, flush));
+        let overflows = self.float(FloatOp::Test(Class::Infinite), format, &[closest]);
+        self.select(overflows, closest, directed)
+    }
+
     fn in_f64(
         &mut self,
         format: Format,
@@ -82,7 +108,9 @@ impl Decoder<'_> {
     ) -> Register {
         let wide = self.convert(value, format, Format::F64, nearest(flush));
         let result = body(self, wide);
-        let narrow = self.convert(result, Format::F64, format, nearest(flush));
+        let narrow = self.estimate(format, Rounding::NearestEven, flush, |this, mode| {
+            this.convert(result, Format::F64, format, mode)
+        });
         self.float(FloatOp::CanonicalNan, format, &[narrow])
     }
 }

@@ -33,12 +33,26 @@ impl Decoder<'_> {
         let truncates = is_mad && rounding.is_none() && ty == Type::F32 && self.dialect.is_sm_1x();
         let default_until = if ty == Type::F64 { (1, 4) } else { (3, 2) };
         let has_default = truncates || (is_mad && self.dialect.version < default_until);
-        let (operation, count) = operation(op, rounding.or(has_default.then_some(Rounding::NearestEven)), flush)?;
-        self.lanewise(args, ty, count, |this, sources| {
+        let (mut operation, count) = operation(op, rounding.or(has_default.then_some(Rounding::NearestEven)), flush)?;
+
+        let mut sources = self.sources(args, &[ty; 3][..count])?;
+        let mut product = None;
+        match op.mnemonic {
+            _ if rounding.is_some() || !self.may_fuse() => {}
+            Mnemonic::Mul if !saturate => product = Some(self.product_of(&sources, ty, flush)),
+            sum @ (Mnemonic::Add | Mnemonic::Sub) => {
+                (operation, sources) = self.fused(sum, &sources, ty, flush).unwrap_or((operation, sources));
+            }
+            _ => {}
+        }
+        let lanes = self.each_lane(ty, &sources, |this, sources| {
             let value = if truncates { this.truncating_mad(sources) } else { this.float(operation, format, sources) };
             let value = this.float_if(saturate, FloatOp::ClampToUnit, format, value);
             this.float_if(relu, FloatOp::ClampToPositive, format, value)
-        })
+        });
+        let value = self.pack(&lanes, ty.bits() / 2);
+        self.products.extend(product.map(|product| (value, product)));
+        self.write(self.term(&args[0])?, ty, value)
     }
 
     /// The `.f32.f16` and `.f32.bf16` forms, in which all sources but the last are 16 bits wide.
@@ -77,7 +91,7 @@ impl Decoder<'_> {
         self.select(adds_zero, separate, sum)
     }
 
-    /// `div`, `rcp` and `sqrt`. Away from their special cases, the approximate forms round to nearest.
+    /// `div`, `rcp` and `sqrt`.
     pub(super) fn quotient_or_root(&mut self, op: &mut Opcode, args: &[Operand]) -> Result<()> {
         let (ty, format) = float_type(op, is_f32_or_f64)?;
         let mnemonic = op.mnemonic;
@@ -98,17 +112,23 @@ impl Decoder<'_> {
             flush |= self.take_approx(op)?;
             Precision::Approximate
         };
-        let mode = if let Precision::Rounded(rounding) = precision { mode(rounding, flush) } else { nearest(flush) };
 
-        match mnemonic {
-            Mnemonic::Div => self.lanewise(args, ty, 2, |this, sources| {
-                let approximate = precision == Precision::Approximate;
-                let divisor = if approximate { this.approximate_divisor(sources[1]) } else { sources[1] };
-                this.float(FloatOp::Div(mode), format, &[sources[0], divisor])
-            }),
-            Mnemonic::Rcp => self.lanewise(args, ty, 1, |this, sources| this.reciprocal(format, mode, sources[0])),
-            _ => self.lanewise(args, ty, 1, |this, sources| this.float(FloatOp::Sqrt(mode), format, sources)),
-        }
+        self.lanewise(args, ty, 1 + usize::from(mnemonic == Mnemonic::Div), |this, sources| {
+            let exact = |this: &mut Self, mode| match mnemonic {
+                Mnemonic::Div => {
+                    let approximate = precision == Precision::Approximate;
+                    let divisor = if approximate { this.approximate_divisor(sources[1]) } else { sources[1] };
+                    this.float(FloatOp::Div(mode), format, &[sources[0], divisor])
+                }
+                Mnemonic::Rcp => this.reciprocal(format, mode, sources[0]),
+                _ => this.float(FloatOp::Sqrt(mode), format, sources),
+            };
+            match precision {
+                Precision::Rounded(rounding) => exact(this, mode(rounding, flush)),
+                // Rounded to nearest, these could stand in for the exact instructions and never be caught.
+                _ => this.estimate(format, Rounding::TowardZero, flush, exact),
+            }
+        })
     }
 
     pub(super) fn reciprocal(&mut self, format: Format, mode: Mode, value: Register) -> Register {

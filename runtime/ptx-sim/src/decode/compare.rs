@@ -136,7 +136,7 @@ impl Decoder<'_> {
             Kind::Float(_) => &[EQUALITIES, ORDERS, FLOAT_ORDERS],
             Kind::Unsigned => &[EQUALITIES, ORDERS, UNSIGNED_ORDERS],
             Kind::Signed => &[EQUALITIES, ORDERS],
-            Kind::Bits | Kind::Predicate => &[EQUALITIES],
+            _ => &[EQUALITIES],
         };
         let relations = tables.iter().find_map(|table| op.choose(table)).ok_or_else(|| op.unknown())?;
         let logic = op.choose(&[(Modifier::And, BitOp::And), (Modifier::Or, BitOp::Or), (Modifier::Xor, BitOp::Xor)]);

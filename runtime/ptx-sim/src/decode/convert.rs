@@ -4,6 +4,7 @@ use super::emit::Values;
 use super::operands::Fit;
 use super::{Decoder, ROUNDINGS, TININESS};
 use crate::error::Result;
+use crate::open::Point;
 use crate::program::{BitOp, FloatOp, IntegerOp, Register};
 use crate::syntax::{Modifier, Opcode, Operand, Type};
 use softfloat::{Format, Integer, Integral, Mode, Overflow, Rounding};
@@ -64,11 +65,12 @@ impl Decoder<'_> {
         flush: bool,
         value: Register,
     ) -> Result<Register> {
+        let changes_nans = self.dialect.choice.is_some_and(|choice| choice.point() == Point::NanBits);
         if to == from {
             return Ok(match op.choose(WHOLE_ROUNDINGS) {
                 Some((_, direction)) => self.float(FloatOp::RoundToIntegral(direction), to, &[value]),
                 // NVIDIA moves the wide types, but passes the 16-bit ones through arithmetic, which changes a NaN.
-                None => self.float_if(to.bits() == 16, FloatOp::CanonicalNan, to, value),
+                None => self.float_if(to.bits() == 16 || changes_nans, FloatOp::CanonicalNan, to, value),
             });
         }
         let rounding = if to.bits() < from.bits() {
@@ -78,7 +80,7 @@ impl Decoder<'_> {
         } else {
             Rounding::default()
         };
-        if (to, from, flush) == (Format::F32, Format::Bf16, false) {
+        if (to, from, flush) == (Format::F32, Format::Bf16, false) && !changes_nans {
             // NVIDIA shifts, so a NaN keeps its bits.
             let zero = self.constant(0);
             return Ok(self.bits(BitOp::Concatenate { shift: 16 }, &[zero, value]));

@@ -24,6 +24,7 @@ impl Decoder<'_> {
 
     /// Gives `destination` a value that nothing else will read.
     pub(super) fn assign(&mut self, destination: Register, value: Register) {
+        self.follow_product(destination, value);
         match self.steps.last_mut() {
             Some(step) if self.latest.take() == Some(value) => step.result = Some(destination),
             _ => self.push(Action::Bits(BitOp::Move), Some(destination), &[value]),

@@ -1,11 +1,11 @@
-//! Integer, logic and bit-field instructions.
+//! Integer arithmetic.
 
 use super::Decoder;
 use crate::error::Result;
-use crate::program::{BitOp, IntegerOp, Register};
+use crate::open::undefined;
+use crate::program::{IntegerOp, Register};
 use crate::syntax::{Kind, Mnemonic, Modifier, Opcode, Operand, Type};
 use softfloat::{Extreme, Integer};
-use tile::low_bits;
 
 /// The part of a product that `mul` and `mad` keep.
 #[derive(Clone, Copy, PartialEq)]
@@ -15,19 +15,9 @@ enum Part {
     Whole,
 }
 
-/// Each mode of `prmt` as four selectors of the general form, the first in the low 16 bits.
-const PERMUTE_MODES: &[(Modifier, u64)] = &[
-    (Modifier::F4e, 0x6543_5432_4321_3210),
-    (Modifier::B4e, 0x0123_7012_6701_5670),
-    (Modifier::Rc8, 0x3333_2222_1111_0000),
-    (Modifier::Ecl, 0x3333_3222_3211_3210),
-    (Modifier::Ecr, 0x3210_2210_1110_0000),
-    (Modifier::Rc16, 0x3232_1010_3232_1010),
-];
-
 impl Decoder<'_> {
     pub(super) fn integer_sum(&mut self, op: &mut Opcode, args: &[Operand]) -> Result<()> {
-        let ty = op.only_type(has_arithmetic)?;
+        let ty = op.only_type(|ty| has_arithmetic(ty) || (is_integer_pair(ty) && op.mnemonic == Mnemonic::Add))?;
         let saturate = ty == Type::S32 && op.take(Modifier::Sat);
         let operation = if op.mnemonic == Mnemonic::Add { IntegerOp::Add } else { IntegerOp::Sub };
         self.lanewise(args, ty, 2, |this, sources| this.sum(operation, ty, saturate, [sources[0], sources[1]]))
@@ -75,53 +65,32 @@ impl Decoder<'_> {
     }
 
     pub(super) fn integer_extreme(&mut self, extreme: Extreme, op: &mut Opcode, args: &[Operand]) -> Result<()> {
-        let ty = op.only_type(has_arithmetic)?;
-        self.lanewise(args, ty, 2, |this, sources| this.integer(IntegerOp::Extreme(extreme), ty.integer(), sources))
-    }
-
-    pub(super) fn logic(&mut self, op: &mut Opcode, args: &[Operand]) -> Result<()> {
-        let ty = op.only_type(|ty| ty == Type::PRED || (ty.kind() == Kind::Bits && ty.is_basic()))?;
-        let operation = match op.mnemonic {
-            Mnemonic::And => BitOp::And,
-            Mnemonic::Or => BitOp::Or,
-            Mnemonic::Xor => BitOp::Xor,
-            _ => {
-                return self.lanewise(args, ty, 1, |this, a| this.with_constant(BitOp::Xor, a[0], low_bits(ty.bits())));
+        let ty = op.only_type(|ty| has_arithmetic(ty) || is_integer_pair(ty))?;
+        let relu = ty.bits() == 32 && ty.integer().signed && op.take(Modifier::Relu);
+        self.lanewise(args, ty, 2, |this, sources| {
+            let value = this.integer(IntegerOp::Extreme(extreme), ty.integer(), sources);
+            if !relu {
+                return value;
             }
-        };
-        self.lanewise(args, ty, 2, |this, sources| this.bits(operation, sources))
-    }
-
-    /// Shifts, counts and fields. Positions and counts are `.u32`, whatever the instruction's type.
-    pub(super) fn bit_positions(&mut self, op: &mut Opcode, args: &[Operand]) -> Result<()> {
-        let ty = op.only_type(|ty| ty.is_basic() && ty.format().is_none())?;
-        let (untyped, long, count) = (ty.kind() == Kind::Bits, ty.bits() >= 32, Type::U32);
-        let (operation, result, types): (_, _, &[Type]) = match op.mnemonic {
-            Mnemonic::Shl if untyped => (IntegerOp::ShiftLeft, ty, &[ty, count]),
-            Mnemonic::Shr => (IntegerOp::ShiftRight, ty, &[ty, count]),
-            Mnemonic::Clz if untyped && long => (IntegerOp::LeadingZeros, count, &[ty]),
-            Mnemonic::Bfe if !untyped && long => (IntegerOp::ExtractField, ty, &[ty, count, count]),
-            Mnemonic::Bfi if untyped && long => (IntegerOp::InsertField, ty, &[ty, ty, count, count]),
-            _ => return Err(op.unknown()),
-        };
-        self.compute(args, result, types, |this, sources| this.integer(operation, ty.integer(), sources))
-    }
-
-    pub(super) fn permute(&mut self, op: &mut Opcode, args: &[Operand]) -> Result<()> {
-        let ty = op.only_type(|ty| ty == Type::B32)?;
-        let mode = op.choose(PERMUTE_MODES);
-        self.lanewise(args, ty, 3, |this, sources| {
-            let selector = mode.map_or(sources[2], |table| {
-                let row = this.with_constant(BitOp::And, sources[2], 3);
-                let (table, row_bits) = (this.constant(table), this.constant(16));
-                let position = this.integer(IntegerOp::MulLow, ty.integer(), &[row, row_bits]);
-                this.integer(IntegerOp::ShiftRight, Type::U64.integer(), &[table, position])
-            });
-            this.bits(BitOp::Permute, &[sources[0], sources[1], selector])
+            let zero = this.constant(0);
+            this.integer(IntegerOp::Extreme(Extreme::Max), ty.integer(), &[value, zero])
         })
+    }
+
+    /// `div` and `rem`. Quotients are cut toward zero, as compilers take for granted.
+    pub(super) fn integer_quotient(&mut self, op: &mut Opcode, args: &[Operand]) -> Result<()> {
+        let ty = op.only_type(has_arithmetic)?;
+        let by_zero = undefined(self.dialect.choice);
+        let operation =
+            if op.mnemonic == Mnemonic::Div { IntegerOp::Div { by_zero } } else { IntegerOp::Rem { by_zero } };
+        self.lanewise(args, ty, 2, |this, sources| this.integer(operation, ty.integer(), sources))
     }
 }
 
 fn has_arithmetic(ty: Type) -> bool {
     ty.is_integer() && ty.is_basic()
+}
+
+fn is_integer_pair(ty: Type) -> bool {
+    matches!(ty.kind(), Kind::IntegerPair { .. })
 }

@@ -5,25 +5,36 @@
 
 mod approximate;
 mod arithmetic;
+mod available;
+mod bits;
 mod compare;
+mod contract;
+mod control;
 mod convert;
 mod emit;
 mod integer;
+mod memory;
 mod movement;
 mod operands;
 mod sign;
 
+use crate::body::{Body, Call, Frame, Signature};
 use crate::error::Result;
-use crate::program::{Action, EXIT, Function, Register, Step};
+use crate::open::Choice;
+use crate::program::{Function, Register, Step};
 use crate::scopes::Scopes;
 use crate::syntax::{Guard, Mnemonic, Modifier, Opcode, Operand, Operands, Term, Type};
+use available::Needs;
+use contract::Product;
+use rustc_hash::FxHashMap;
 use softfloat::{Extreme, Format, Mode, Rounding, Tininess};
 
-/// What a module's header says about the meaning of its instructions.
+/// What settles the meaning of a module's instructions: its header, and any other choice that was asked for.
 #[derive(Clone, Copy)]
 pub struct Dialect {
     pub version: (u32, u32),
     pub sm: u32,
+    pub choice: Option<Choice>,
 }
 
 impl Dialect {
@@ -38,11 +49,17 @@ impl Dialect {
     }
 }
 
-/// The entry that is being read.
+/// The function that is being read.
 pub struct Decoder<'a> {
     pub dialect: Dialect,
     pub scopes: Scopes<'a>,
     pub steps: Vec<Step>,
+    prologue: Vec<Step>,
+    pub frame: Frame,
+    /// Where in the frame each input parameter is, by its first register, once its address has been taken.
+    copied_inputs: FxHashMap<Register, u64>,
+    calls: Vec<Call<'a>>,
+    products: FxHashMap<Register, Product>,
     line: u32,
     /// The result of the last step, while it is a temporary that a destination may replace.
     latest: Option<Register>,
@@ -50,7 +67,30 @@ pub struct Decoder<'a> {
 
 impl<'a> Decoder<'a> {
     pub fn new(dialect: Dialect) -> Self {
-        Self { dialect, scopes: Scopes::default(), steps: Vec::new(), line: 0, latest: None }
+        Self {
+            dialect,
+            scopes: Scopes::default(),
+            steps: Vec::new(),
+            prologue: Vec::new(),
+            frame: Frame::EMPTY,
+            copied_inputs: FxHashMap::default(),
+            calls: Vec::new(),
+            products: FxHashMap::default(),
+            line: 0,
+            latest: None,
+        }
+    }
+
+    pub fn finish(self, signature: Signature, line: u32) -> Body<'a> {
+        Body {
+            signature,
+            prologue: self.prologue,
+            steps: self.steps,
+            calls: self.calls,
+            widths: self.scopes.widths,
+            frame: self.frame,
+            line,
+        }
     }
 
     pub fn instruction(&mut self, guard: Option<Guard>, mut op: Opcode, Operands(args): &Operands<'a>) -> Result<()> {
@@ -59,45 +99,22 @@ impl<'a> Decoder<'a> {
             Some(Guard { predicate, when }) => Some((self.read(Term::Name(predicate), Type::PRED)?, when)),
             None => None,
         };
+        let needs = Needs::of(&op, args.len(), self.dialect);
         if matches!(op.mnemonic, Mnemonic::Bra | Mnemonic::Ret | Mnemonic::Exit) {
             self.jump(guard, &mut op, args)?;
         } else {
-            let skip = guard.map(|(predicate, when)| self.branch(Some((predicate, !when))));
-            self.operation(&mut op, args)?;
-            let end = self.steps.len();
-            if let Some(Action::Branch { target, .. }) = skip.map(|at| &mut self.steps[at].action) {
-                *target = end;
-            }
+            self.guarded(guard, |this| this.operation(&mut op, args))?;
         }
-        op.finish()
+        op.finish()?;
+        needs.check(&op, self.dialect)
     }
 
-    fn jump(&mut self, guard: Option<(Register, bool)>, op: &mut Opcode, args: &[Operand<'a>]) -> Result<()> {
-        op.require(op.types().is_empty())?;
-        if op.mnemonic != Mnemonic::Exit {
-            op.take(Modifier::Uni);
-        }
-        let at = self.branch(guard);
-        match (op.mnemonic, args) {
-            (Mnemonic::Bra, [Operand::Term(Term::Name(label))]) => self.scopes.use_label(label, at),
-            (Mnemonic::Bra, _) => return Err(self.invalid("`bra` takes one label")),
-            _ => self.check_count(args, 0)?,
-        }
-        Ok(())
-    }
-
-    /// Adds a branch that ends its threads until it is given a target, and returns its position.
-    fn branch(&mut self, guard: Option<(Register, bool)>) -> usize {
-        let (predicate, when) = guard.unzip();
-        self.push(Action::Branch { target: EXIT, when: when.unwrap_or(true) }, None, predicate.as_slice());
-        self.steps.len() - 1
-    }
-
-    fn operation(&mut self, op: &mut Opcode, args: &[Operand]) -> Result<()> {
+    fn operation(&mut self, op: &mut Opcode, args: &[Operand<'a>]) -> Result<()> {
         use Mnemonic::*;
         let float = op.types().first().is_some_and(|ty| ty.format().is_some());
         match op.mnemonic {
             Add | Sub | Mul | Mad | Fma if float => self.float_arithmetic(op, args),
+            Div | Rem if !float => self.integer_quotient(op, args),
             Div | Rcp | Sqrt => self.quotient_or_root(op, args),
             Rsqrt => self.reciprocal_root(op, args),
             Sin => self.function(Function::Sin, op, args),
@@ -115,7 +132,10 @@ impl<'a> Decoder<'a> {
             Min => self.integer_extreme(Extreme::Min, op, args),
             Max => self.integer_extreme(Extreme::Max, op, args),
             And | Or | Xor | Not => self.logic(op, args),
-            Shl | Shr | Clz | Bfe | Bfi => self.bit_positions(op, args),
+            Shl | Shr | Clz | Popc | Brev | Bfind | Bfe | Bfi => self.bit_positions(op, args),
+            Shf => self.funnel_shift(op, args),
+            Szext | Bmsk => self.limited_field(op, args),
+            Lop3 => self.lop3(op, args),
             Prmt => self.permute(op, args),
             Testp => self.testp(op, args),
             Setp => self.setp(op, args),
@@ -127,7 +147,9 @@ impl<'a> Decoder<'a> {
             Cvta => self.cvta(op, args),
             Ld => self.load(op, args),
             St => self.store(op, args),
-            Fma | Bra | Ret | Exit => Err(op.unknown()),
+            Call => self.call(op, args),
+            Trap => self.trap(op, args),
+            Fma | Rem | Bra | Ret | Exit => Err(op.unknown()),
         }
     }
 

@@ -115,7 +115,7 @@ impl Decoder<'_> {
         }
     }
 
-    /// Reads the source of `mov` or `cvt`, which alone may be a special register.
+    /// Reads the source of `mov`, `cvt` or `cvta`, which may be a special register, or a variable for its address.
     pub(super) fn read_special_or(&mut self, term: Term, ty: Type, fit: Fit) -> Result<Register> {
         let action = match term {
             Term::Name("%tid.x") => Action::Special(Special::ThreadInGroup),
@@ -124,7 +124,13 @@ impl Decoder<'_> {
             Term::Name("%nctaid.x") => Action::Special(Special::Groups),
             Term::Name("%tid.y" | "%tid.z" | "%ctaid.y" | "%ctaid.z") => Action::Constant(0),
             Term::Name("%ntid.y" | "%ntid.z" | "%nctaid.y" | "%nctaid.z") => Action::Constant(1),
-            _ => return self.read_fitting(term, ty, fit),
+            _ => {
+                return match term.name().and_then(|name| self.scopes.variable(name)) {
+                    Some(variable) if ty.bits() == 64 => self.address_of(variable),
+                    Some(_) => Err(self.unknown("an address of other than 64 bits")),
+                    None => self.read_fitting(term, ty, fit),
+                };
+            }
         };
         if ty.format().is_some() || !matches!(ty.bits(), 16 | 32) {
             return Err(self.unknown("a special register read as other than a 16-bit or 32-bit integer"));
@@ -190,8 +196,10 @@ impl Decoder<'_> {
     #[cold]
     fn undeclared(&self, name: &str) -> Error {
         let predefined = PREDEFINED.iter().any(|prefix| name.starts_with(prefix));
-        if predefined || name.contains('.') || self.scopes.parameter(name).is_some() {
+        if predefined || name.contains('.') {
             self.unknown(format!("this use of `{name}`"))
+        } else if self.scopes.variable(name).is_some() {
+            self.invalid(format!("`{name}` is a variable, but the operand must be a register"))
         } else {
             self.invalid(format!("`{name}` is not declared"))
         }

@@ -13,6 +13,10 @@ pub fn untyped(op: BitOp, [a, b, c, _]: Sources, out: &mut [u64]) {
         BitOp::Xor => map(out, [a, b], |[a, b]| a ^ b),
         BitOp::Select => map(out, [a, b, c], |[a, b, c]| if c != 0 { a } else { b }),
         BitOp::Extract { shift, bits } => map(out, [a], move |[a]| (a >> shift) & low_bits(bits)),
+        BitOp::Insert { shift, bits } => {
+            map(out, [a, b], move |[a, b]| (a & !(low_bits(bits) << shift)) | (b << shift))
+        }
+        BitOp::Table(table) => map(out, [a, b, c], move |[a, b, c]| look_up(table, a, b, c) & low_bits(32)),
         BitOp::Concatenate { shift } => map(out, [a, b], move |[a, b]| a | (b << shift)),
         BitOp::Permute => map(out, [a, b, c], |[a, b, c]| permute(a | (b << 32), c)),
     }
@@ -29,6 +33,12 @@ pub fn typed(op: IntegerOp, ty: Integer, [a, b, c, d]: Sources, out: &mut [u64])
         IntegerOp::Sub => map(out, [a, b], move |[a, b]| a.wrapping_sub(b) & mask),
         IntegerOp::MulLow => map(out, [a, b], move |[a, b]| a.wrapping_mul(b) & mask),
         IntegerOp::MulHigh => map(out, [a, b], move |[a, b]| (exact(a).wrapping_mul(exact(b)) >> bits) as u64 & mask),
+        IntegerOp::Div { by_zero } => {
+            map(out, [a, b], move |[a, b]| exact(a).checked_div(exact(b)).map_or(by_zero, |value| value as u64) & mask);
+        }
+        IntegerOp::Rem { by_zero } => {
+            map(out, [a, b], move |[a, b]| exact(a).checked_rem(exact(b)).map_or(by_zero, |value| value as u64) & mask);
+        }
         IntegerOp::Extreme(Extreme::Min) => map(out, [a, b], move |[a, b]| (a ^ sign).min(b ^ sign) ^ sign),
         IntegerOp::Extreme(Extreme::Max) => map(out, [a, b], move |[a, b]| (a ^ sign).max(b ^ sign) ^ sign),
         IntegerOp::ShiftLeft => map(out, [a, b], move |[a, count]| shift_left(a, count) & mask),
@@ -37,6 +47,12 @@ pub fn typed(op: IntegerOp, ty: Integer, [a, b, c, d]: Sources, out: &mut [u64])
         }
         IntegerOp::ShiftRight => map(out, [a, b], |[a, count]| shift_right(a, count)),
         IntegerOp::LeadingZeros => map(out, [a], move |[a]| u64::from(a.leading_zeros() + bits - 64)),
+        IntegerOp::CountOnes => map(out, [a], |[a]| a.count_ones().into()),
+        IntegerOp::Reverse => map(out, [a], move |[a]| a.reverse_bits() >> (64 - bits)),
+        IntegerOp::HighestBit { from_top } => map(out, [a], move |[a]| {
+            let position = if a & sign == 0 { a } else { a ^ mask }.checked_ilog2();
+            position.map_or(u32::MAX, |position| if from_top { bits - 1 - position } else { position }).into()
+        }),
         IntegerOp::ExtractField => {
             map(out, [a, b, c], move |[a, start, length]| extract_field(ty, a, start & 0xff, length & 0xff) & mask)
         }
@@ -74,6 +90,14 @@ fn extract_field(ty: Integer, value: u64, start: u64, length: u64) -> u64 {
     let inside = low_bits(end.saturating_sub(start) as u32);
     let negative = ty.signed && length != 0 && shift_right(value, end.wrapping_sub(1)) & 1 == 1;
     (shift_right(value, start) & inside) | if negative { !inside } else { 0 }
+}
+
+/// `lop3`. The bits of the three sources, the first highest, number a bit of the table.
+#[inline(always)]
+fn look_up(table: u8, a: u64, b: u64, c: u64) -> u64 {
+    let matching = |value: u64, wanted: u8| if wanted == 0 { !value } else { value };
+    let row = |row: u8| matching(a, row & 4) & matching(b, row & 2) & matching(c, row & 1);
+    (0..8).fold(0, |result, number| result | if table >> number & 1 == 1 { row(number) } else { 0 })
 }
 
 /// `prmt`. The low three bits of a nibble pick a byte, and the fourth spreads that byte's sign over it.

@@ -3,13 +3,16 @@
 mod float;
 mod integer;
 mod memory;
+mod otherwise;
 mod registers;
 
 pub use float::convert_one;
 pub use memory::Buffer;
 
 use crate::error::{Error, Fault, Result};
+use crate::open::{Choice, undefined};
 use crate::program::{Action, Program, Special, Step};
+use memory::Memory;
 use registers::Registers;
 use tile::{Column, Mask, TILE, Waiting};
 
@@ -49,8 +52,10 @@ impl Grid {
 }
 
 pub fn run(program: &Program, grid: Grid, buffers: &mut [Buffer]) -> Result<()> {
-    let registers = Registers::new(&program.allocation);
-    let mut machine = Machine { grid, buffers, registers, scratch: Column::new(), first: 0, threads: 0 };
+    let registers = Registers::new(&program.allocation, undefined(program.choice));
+    let memory = Memory::new(buffers, program.local_bytes);
+    let mut machine =
+        Machine { grid, choice: program.choice, memory, registers, scratch: Column::new(), first: 0, threads: 0 };
     let total = grid.groups * grid.group_size;
     for first in (0..total).step_by(TILE) {
         (machine.first, machine.threads) = (first, TILE.min(total - first));
@@ -61,7 +66,8 @@ pub fn run(program: &Program, grid: Grid, buffers: &mut [Buffer]) -> Result<()> 
 
 struct Machine<'a, 'b> {
     grid: Grid,
-    buffers: &'a mut [Buffer<'b>],
+    choice: Option<Choice>,
+    memory: Memory<'a, 'b>,
     registers: Registers<'a>,
     /// Takes each result first, since the destination may also be a source.
     scratch: Box<Column>,
@@ -73,6 +79,7 @@ struct Machine<'a, 'b> {
 impl Machine<'_, '_> {
     fn run_tile(&mut self, steps: &[Step]) -> Result<()> {
         self.registers.clear();
+        self.memory.fill_local(undefined(self.choice));
         let mut waiting = Waiting::at_start(Mask::first(self.threads));
         let mut repeated = 0;
         while let Some((mut at, active)) = waiting.pop()
@@ -106,20 +113,22 @@ impl Machine<'_, '_> {
     /// Runs a step on the `active` threads, which may be the whole tile. A branch returns its target, and the threads
     /// that go there.
     fn step(&mut self, step: &Step, active: Mask, is_whole: bool) -> Outcome<Option<(usize, Mask)>> {
-        let sources = self.registers.read(&step.sources, active, self.threads)?;
+        let sources = self.registers.read(&step.sources, active, self.threads);
         let out = &mut self.scratch.0[..self.threads];
         match step.action {
-            Action::Constant(bits) => tile::fill(out, bits),
-            Action::Parameter(index) => tile::fill(out, memory::base_address(index)),
+            Action::Constant(bits) | Action::LocalAddress(bits) => tile::fill(out, bits),
+            Action::Buffer(index) => tile::fill(out, memory::base_address(index)),
             Action::Special(special) => self.grid.fill(special, self.first, out),
             Action::Bits(op) => integer::untyped(op, sources, out),
             Action::Integer(op, ty) => integer::typed(op, ty, sources, out),
-            Action::Float(op, format) => float::apply(op, format, sources, out),
-            Action::Load(access) => {
-                memory::load(self.buffers, access, (!is_whole).then_some(&active), sources[0], out)?
-            }
+            Action::Float(op, format) => match self.choice {
+                None => float::apply(op, format, sources, out),
+                Some(choice) => otherwise::apply(choice, op, format, sources, out),
+            },
+            Action::Trap => return Err((active.threads().next().unwrap_or(0), Fault::Trap)),
+            Action::Load(access) => self.memory.load(access, (!is_whole).then_some(active), sources[0], out)?,
             Action::Store(access) => {
-                memory::store(self.buffers, access, (!is_whole).then_some(&active), sources[0], sources[1])?
+                self.memory.store(access, (!is_whole).then_some(active), sources[0], sources[1])?
             }
             Action::Branch { target, .. } if step.sources.is_empty() => return Ok(Some((target, active))),
             Action::Branch { target, when } => {

@@ -1,9 +1,7 @@
 //! The columns of a tile, and which threads have written to each.
 
-use super::Outcome;
-use crate::error::Fault;
 use crate::program::{Allocation, MAX_SOURCES, Register};
-use tile::{Column, Mask};
+use tile::{Column, Mask, TILE, low_bits};
 
 /// The operands of a step. Those that it does not have are empty.
 pub type Sources<'a> = [&'a [u64]; MAX_SOURCES];
@@ -19,10 +17,21 @@ impl Slot {
     fn writers_of(&self, register: Register) -> Mask {
         if self.holder == Some(register) { self.written } else { Mask::default() }
     }
+
+    /// Gives `value` to every thread that has not written `register`.
+    fn define(&mut self, register: Register, value: u64) {
+        let all = Mask::first(TILE);
+        match all.without(self.writers_of(register)) {
+            missing if missing == all => tile::fill(&mut self.column.0, value),
+            missing => missing.copy(&[value; TILE], &mut self.column.0),
+        }
+        (self.holder, self.written) = (Some(register), all);
+    }
 }
 
 pub struct Registers<'a> {
-    column_of: &'a [u16],
+    allocation: &'a Allocation,
+    undefined: u64,
     slots: Vec<Slot>,
 }
 
@@ -33,9 +42,9 @@ impl Drop for Registers<'_> {
 }
 
 impl<'a> Registers<'a> {
-    pub fn new(allocation: &'a Allocation) -> Self {
+    pub fn new(allocation: &'a Allocation, undefined: u64) -> Self {
         let slot = |_| Slot { column: Column::new(), holder: None, written: Mask::default() };
-        Self { column_of: &allocation.column_of, slots: (0..allocation.columns).map(slot).collect() }
+        Self { allocation, undefined, slots: (0..allocation.columns).map(slot).collect() }
     }
 
     /// Makes every register unwritten.
@@ -43,25 +52,28 @@ impl<'a> Registers<'a> {
         self.slots.iter_mut().for_each(|slot| slot.holder = None);
     }
 
-    /// The first `threads` values of each register, all of which every `active` thread must have written.
+    /// The first `threads` values of each register. An `active` thread that has not written one gets the undefined
+    /// value: LLVM reads such registers for the lanes of a vector that nothing uses.
     #[inline]
-    pub fn read(&self, registers: &[Register], active: Mask, threads: usize) -> Outcome<Sources<'_>> {
-        let mut sources = Sources::default();
-        for (source, &register) in sources.iter_mut().zip(registers) {
-            let slot = &self.slots[usize::from(self.column_of[register.index()])];
-            let missing = active.without(slot.writers_of(register));
-            if !missing.is_empty() {
-                return Err((missing.threads().next().unwrap_or(0), Fault::UnwrittenRegister));
+    pub fn read(&mut self, registers: &[Register], active: Mask, threads: usize) -> Sources<'_> {
+        let column_of = &self.allocation.column_of;
+        for &register in registers {
+            let slot = &mut self.slots[usize::from(column_of[register.index()])];
+            if !active.without(slot.writers_of(register)).is_empty() {
+                slot.define(register, self.undefined & low_bits(self.allocation.widths[register.index()].into()));
             }
-            *source = &slot.column.0[..threads];
         }
-        Ok(sources)
+        let mut sources = Sources::default();
+        for (source, register) in sources.iter_mut().zip(registers) {
+            *source = &self.slots[usize::from(column_of[register.index()])].column.0[..threads];
+        }
+        sources
     }
 
     /// Gives the `active` threads' values to `register`. What `values` holds afterwards is arbitrary.
     #[inline]
     pub fn write(&mut self, register: Register, active: Mask, values: &mut Box<Column>) {
-        let slot = &mut self.slots[usize::from(self.column_of[register.index()])];
+        let slot = &mut self.slots[usize::from(self.allocation.column_of[register.index()])];
         let kept = slot.writers_of(register).without(active);
         if kept.is_empty() {
             std::mem::swap(&mut slot.column, values);

@@ -130,6 +130,11 @@ impl<'a> Cursor<'a> {
         self.expect(b'"')
     }
 
+    pub fn skip_past(&mut self, punctuation: u8) -> Result<()> {
+        self.line += self.take(0, |byte| byte != punctuation).matches('\n').count() as u32;
+        self.expect(punctuation)
+    }
+
     pub fn skip_line(&mut self) {
         self.at += self.rest().find('\n').unwrap_or(self.rest().len());
     }

@@ -29,8 +29,9 @@ keywords! { Mnemonic:
     Abs b"abs" Neg b"neg" Copysign b"copysign" Min b"min" Max b"max"
     Testp b"testp" Setp b"setp" Set b"set" Selp b"selp" Slct b"slct"
     And b"and" Or b"or" Xor b"xor" Not b"not" Shl b"shl" Shr b"shr" Clz b"clz" Bfe b"bfe" Bfi b"bfi" Prmt b"prmt"
+    Rem b"rem" Popc b"popc" Brev b"brev" Bfind b"bfind" Shf b"shf" Lop3 b"lop3" Szext b"szext" Bmsk b"bmsk"
     Cvt b"cvt" Mov b"mov" Cvta b"cvta" Ld b"ld" St b"st"
-    Bra b"bra" Ret b"ret" Exit b"exit"
+    Bra b"bra" Ret b"ret" Exit b"exit" Call b"call" Trap b"trap"
 }
 
 keywords! { Modifier:
@@ -43,7 +44,8 @@ keywords! { Modifier:
     Finite b"finite" Infinite b"infinite" Number b"number" Notanumber b"notanumber" Normal b"normal"
     Subnormal b"subnormal"
     Wide b"wide" F4e b"f4e" B4e b"b4e" Rc8 b"rc8" Ecl b"ecl" Ecr b"ecr" Rc16 b"rc16"
-    Param b"param" Global b"global" To b"to" Nc b"nc" Volatile b"volatile" V2 b"v2" V4 b"v4" Uni b"uni"
+    L b"l" R b"r" Clamp b"clamp" Wrap b"wrap" Shiftamt b"shiftamt"
+    Param b"param" Global b"global" Local b"local" To b"to" Nc b"nc" Volatile b"volatile" V2 b"v2" V4 b"v4" Uni b"uni"
 }
 
 impl Modifier {
@@ -56,7 +58,7 @@ impl Modifier {
 pub struct Opcode<'a> {
     pub mnemonic: Mnemonic,
     pub line: u32,
-    text: &'a str,
+    pub text: &'a str,
     types: ArrayVec<Type, 2>,
     modifiers: u128,
 }

@@ -50,6 +50,12 @@ pub enum Term<'a> {
     Sink,
 }
 
+impl<'a> Term<'a> {
+    pub fn name(self) -> Option<&'a str> {
+        if let Self::Name(name) = self { Some(name) } else { None }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub enum Operand<'a> {
     Term(Term<'a>),
@@ -57,6 +63,8 @@ pub enum Operand<'a> {
     Pair(Term<'a>, Term<'a>),
     /// `{a, b}`
     Vector(ArrayVec<Term<'a>, 4>),
+    /// `(a, b)`, in a call
+    List(Vec<Term<'a>>),
     /// `[base+offset]`
     Address {
         base: &'a str,
@@ -78,16 +86,24 @@ pub struct Operands<'a>(pub Vec<Operand<'a>>);
 
 impl<'a> Operands<'a> {
     /// Reads up to and including the semicolon.
-    pub fn read(&mut self, cursor: &mut Cursor<'a>) -> Result<()> {
+    pub fn read(&mut self, cursor: &mut Cursor<'a>, of_call: bool) -> Result<()> {
         self.0.clear();
         if cursor.eat(b';') {
             return Ok(());
         }
         cursor.list(b';', |cursor| {
-            self.0.push(operand(cursor)?);
+            self.0.push(if of_call && cursor.eat(b'(') { list(cursor)? } else { operand(cursor)? });
             Ok(())
         })
     }
+}
+
+fn list<'a>(cursor: &mut Cursor<'a>) -> Result<Operand<'a>> {
+    let mut terms = Vec::new();
+    if !cursor.eat(b')') {
+        cursor.list(b')', |cursor| term(cursor).map(|term| terms.push(term)))?;
+    }
+    Ok(Operand::List(terms))
 }
 
 #[inline]

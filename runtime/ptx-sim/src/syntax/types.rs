@@ -8,6 +8,10 @@ pub enum Kind {
     Bits,
     Unsigned,
     Signed,
+    /// Two integers of 16 bits.
+    IntegerPair {
+        signed: bool,
+    },
     Float(Format),
 }
 
@@ -57,6 +61,8 @@ impl Type {
             b"tf32" => return Some(Self::TF32),
             b"e4m3x2" => return Some(Self::E4M3X2),
             b"e5m2x2" => return Some(Self::E5M2X2),
+            b"u16x2" => return Some(Self::new(Kind::IntegerPair { signed: false }, 32)),
+            b"s16x2" => return Some(Self::new(Kind::IntegerPair { signed: true }, 32)),
             [b'b', width @ ..] => (Kind::Bits, width),
             [b'u', width @ ..] => (Kind::Unsigned, width),
             [b's', width @ ..] => (Kind::Signed, width),
@@ -94,7 +100,7 @@ impl Type {
     }
 
     pub fn is_packed(self) -> bool {
-        self.format().is_some_and(|format| format.bits() < self.bits())
+        matches!(self.kind, Kind::IntegerPair { .. }) || self.format().is_some_and(|format| format.bits() < self.bits())
     }
 
     /// Whether this is a signed or unsigned type, as opposed to untyped bits.
@@ -112,8 +118,11 @@ impl Type {
         self.is_storable() && self.bits >= 16
     }
 
-    /// The integer of this width, which is signed only if the type is.
+    /// The integer in each lane, which is signed only if the type is.
     pub fn integer(self) -> Integer {
-        Integer { bits: self.bits(), signed: self.kind == Kind::Signed }
+        match self.kind {
+            Kind::IntegerPair { signed } => Integer { bits: 16, signed },
+            kind => Integer { bits: self.bits(), signed: kind == Kind::Signed },
+        }
     }
 }

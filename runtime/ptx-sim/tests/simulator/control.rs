@@ -7,7 +7,7 @@ fn outputs(body: &str) -> Vec<u64> {
     run(&module(MODERN, body), 10, 60, &(0..1200).collect::<Vec<_>>(), 1).unwrap()
 }
 
-fn each_thread(expected: impl Fn(u64) -> u64) -> Vec<u64> {
+pub fn each_thread(expected: impl Fn(u64) -> u64) -> Vec<u64> {
     (0..600).map(expected).collect()
 }
 
@@ -56,7 +56,7 @@ fn threads_that_have_left_touch_no_memory() {
 }
 
 #[test]
-fn each_thread_loops_its_own_number_of_times() {
+pub fn each_thread_loops_its_own_number_of_times() {
     let body = "add.u32 r0, id, 1; mov.u32 r1, 0;
         AGAIN: setp.eq.u32 p0, r0, 1; @p0 bra DONE;
                and.b32 r2, r0, 1; setp.eq.u32 p1, r2, 0; @p1 bra EVEN;
@@ -96,4 +96,10 @@ fn tangled_branches_agree_with_one_thread_at_a_time() {
         });
         assert_eq!(outputs(&(body.clone() + "st.global.u32 [out], v0;")), expected, "{body}");
     }
+}
+
+#[test]
+fn threads_that_did_not_write_a_register_read_junk() {
+    let body = "setp.lt.u32 p0, id, 270; @p0 mov.u32 r4, id; st.global.u32 [out], r4;";
+    assert_eq!(outputs(body), each_thread(|id| if id < 270 { id } else { 0xa5a5_a5a5 }));
 }

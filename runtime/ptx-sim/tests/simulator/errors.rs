@@ -31,6 +31,14 @@ fn wrong_ptx_is_invalid() {
         "ld.global.v2.u32 r0, [in];",
         "ld.param.u64 d0, [nothing];",
         "mov.b32 r0, {h0, h1, h2};",
+        "min.NaN.f64 d0, d1, d2;",
+        "lop3.b32 r0, r1, r2, r3, r4;",
+        "add.s64 d0, inputs, 8;",
+        "st.param.u64 [inputs], d0;",
+        "ld.param.u32 r0, [inputs+8];",
+        "ld.param.u32 r0, [inputs+2];",
+        ".local .align 3 .b8 x[4];",
+        "call nothing;",
         "@r0 ret;",
         "bra NOWHERE;",
         "bra INNER; { INNER: }",
@@ -59,7 +67,6 @@ fn what_is_not_known_is_never_guessed() {
         "div.f64 d0, d1, d2;",
         "min.nan.f32 r0, r1, r2;",
         "min.xorsign.f32 r0, r1, r2;",
-        "min.NaN.f64 d0, d1, d2;",
         "tanh.approx.ftz.f32 r0, r1;",
         "ex2.approx.bf16 h0, h1;",
         "setp.lt.b32 p0, r1, r2;",
@@ -72,14 +79,14 @@ fn what_is_not_known_is_never_guessed() {
         "ld.shared.u32 r0, [in];",
         "mov.u32 r0, %laneid;",
         "add.u32 r0, r1, 1+2;",
-        ".local .b32 x;",
-        "call f;",
+        ".shared .b32 x;",
+        "call f, (r0);",
         "/* never closed",
         &"{".repeat(100_000),
     ] {
         assert!(matches!(error(body), Error::Unknown { line: 2, .. }), "{body:.80}: {}", error(body));
     }
-    for text in [&format!("{MODERN} .func f() {{}}"), ".version 1.3 .target sm_10, map_f64_to_f32"] {
+    for text in [&format!("{MODERN} .func f(.reg .b32 a) {{}}"), ".version 1.3 .target sm_10, map_f64_to_f32"] {
         assert!(matches!(Module::parse(text), Err(Error::Unknown { line: 1, .. })), "{text}");
     }
 }
@@ -93,8 +100,9 @@ fn faults_name_the_thread() {
         ("ld.global.u32 r0, [in+2];", 0, Fault::Misaligned(inputs + 2)),
         ("ld.global.v2.u64 {d0, d1}, [in];", 1, Fault::Misaligned(inputs + 8)),
         ("st.global.u32 [in], id;", 0, Fault::ReadOnly(inputs)),
-        ("add.u32 r0, r4, 1;", 0, Fault::UnwrittenRegister),
-        ("setp.ne.u32 p0, id, 270; @p0 mov.u32 r4, 0; st.global.u32 [out], r4;", 270, Fault::UnwrittenRegister),
+        (".local .b32 x; ld.local.u32 r0, [x+4];", 0, Fault::OutOfBounds(4)),
+        (".local .b32 x; cvta.local.u64 d0, x; ld.global.u32 r0, [d0];", 0, Fault::OutOfBounds(1 << 62)),
+        ("setp.eq.u32 p0, id, 270; @p0 trap;", 270, Fault::Trap),
     ] {
         assert_eq!(error(body), Error::Fault { line: 2, thread, fault }, "{body}");
     }
@@ -118,4 +126,14 @@ fn a_launch_must_fit_the_module() {
 fn a_huge_family_of_registers_costs_nothing() {
     let body = ".reg .b32 %r<4000000000>; mov.u32 %r3999999999, 7; st.global.u32 [out], %r3999999999;";
     assert_eq!(run(&module(MODERN, body), 1, 1, &[], 1), Ok(vec![7]));
+}
+
+#[test]
+fn an_instruction_must_be_in_the_target_and_the_version() {
+    let parse =
+        |header| Module::parse(&module(header, "min.NaN.f32 r0, r1, r2;")).map(drop).map_err(|error| error.to_string());
+    assert_eq!(parse(".version 7.0 .target sm_80"), Ok(()));
+    let lacks = |what| Err(format!("invalid PTX at line 2: `min.NaN.f32` needs `{what}` or later"));
+    assert_eq!(parse(".version 7.0 .target sm_75"), lacks(".target sm_80"));
+    assert_eq!(parse(".version 6.5 .target sm_80"), lacks(".version 7.0"));
 }

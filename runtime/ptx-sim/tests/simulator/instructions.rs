@@ -21,7 +21,17 @@ pub struct Case {
     pub text: String,
     row: String,
     inputs: Vec<u64>,
-    expected: Vec<u64>,
+    pub expected: Vec<u64>,
+}
+
+impl Case {
+    pub fn input_columns(&self) -> Vec<u64> {
+        columns(&self.inputs)
+    }
+}
+
+fn columns(values: &[u64]) -> Vec<u64> {
+    values.iter().flat_map(|&value| [value; THREADS]).collect()
 }
 
 pub fn cases(table: &str) -> Vec<Case> {
@@ -83,10 +93,9 @@ fn body(instruction: &str) -> String {
 
 #[test]
 fn every_row_gives_its_results() {
-    let columns = |values: &[u64]| values.iter().flat_map(|&value| [value; THREADS]).collect::<Vec<_>>();
     let mut failures = Vec::new();
     for case in TABLES.into_iter().flat_map(cases) {
-        match run(&case.text, 1, THREADS, &columns(&case.inputs), case.expected.len()) {
+        match run(&case.text, 1, THREADS, &case.input_columns(), case.expected.len()) {
             Ok(outputs) if outputs == columns(&case.expected) => {}
             Ok(outputs) => {
                 let first: Vec<_> = outputs.into_iter().step_by(THREADS).collect();

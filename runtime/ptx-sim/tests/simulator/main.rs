@@ -1,5 +1,7 @@
 //! Tests of the simulator through its public interface.
 
+mod calls;
+mod choices;
 mod control;
 mod errors;
 mod instructions;
