@@ -33,6 +33,7 @@ mod body;
 mod decode;
 mod error;
 mod execute;
+mod forms;
 mod link;
 mod open;
 mod parse;
@@ -42,6 +43,7 @@ mod syntax;
 
 pub use error::{Error, Fault};
 pub use execute::Buffer;
+pub use forms::{Form, forms};
 pub use open::{Choice, Point};
 
 use execute::Grid;

@@ -148,9 +148,9 @@ impl<'c, 'a> Reader<'c, 'a> {
         if guard.is_none() && !word.contains('.') && cursor.eat(b':') {
             return decoder.label(word, line);
         }
-        let opcode = Opcode::parse(word, line)?;
+        let mut opcode = Opcode::parse(word, line)?;
         operands.read(cursor, opcode.mnemonic == Mnemonic::Call)?;
-        decoder.instruction(guard, opcode, operands)
+        decoder.instruction(guard, &mut opcode, &operands.0)
     }
 
     fn declaration(&mut self) -> Result<()> {

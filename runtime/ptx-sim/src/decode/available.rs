@@ -65,7 +65,7 @@ impl Needs {
                     since(90, 7, 8)
                 }
             }
-            (Type::F16, _) if finite && !op.has(Modifier::Relu) => since(0, 8, 1),
+            (Type::F16, _) if finite && !op.has(Modifier::Relu) => since(70, 8, 1),
             _ if finite => since(80, 8, 1),
             (Type::TF32 | Type::F16X2 | Type::BF16 | Type::BF16X2, Type::F32) => since(80, 7, 0),
             (Type::F32, Type::BF16) if !op.has(Modifier::Ftz) => since(80, 7, 1),

@@ -23,7 +23,7 @@ use crate::error::Result;
 use crate::open::Choice;
 use crate::program::{Function, Register, Step};
 use crate::scopes::Scopes;
-use crate::syntax::{Guard, Mnemonic, Modifier, Opcode, Operand, Operands, Term, Type};
+use crate::syntax::{Guard, Mnemonic, Modifier, Opcode, Operand, Term, Type};
 use available::Needs;
 use contract::Product;
 use rustc_hash::FxHashMap;
@@ -60,6 +60,8 @@ pub struct Decoder<'a> {
     copied_inputs: FxHashMap<Register, u64>,
     calls: Vec<Call<'a>>,
     products: FxHashMap<Register, Product>,
+    /// The types that placeholders stood for, in the order of their use.
+    pub placeholders: Vec<Type>,
     line: u32,
     /// The result of the last step, while it is a temporary that a destination may replace.
     latest: Option<Register>,
@@ -76,6 +78,7 @@ impl<'a> Decoder<'a> {
             copied_inputs: FxHashMap::default(),
             calls: Vec::new(),
             products: FxHashMap::default(),
+            placeholders: Vec::new(),
             line: 0,
             latest: None,
         }
@@ -93,20 +96,20 @@ impl<'a> Decoder<'a> {
         }
     }
 
-    pub fn instruction(&mut self, guard: Option<Guard>, mut op: Opcode, Operands(args): &Operands<'a>) -> Result<()> {
+    pub fn instruction(&mut self, guard: Option<Guard>, op: &mut Opcode, args: &[Operand<'a>]) -> Result<()> {
         self.line = op.line;
         let guard = match guard {
             Some(Guard { predicate, when }) => Some((self.read(Term::Name(predicate), Type::PRED)?, when)),
             None => None,
         };
-        let needs = Needs::of(&op, args.len(), self.dialect);
+        let needs = Needs::of(op, args.len(), self.dialect);
         if matches!(op.mnemonic, Mnemonic::Bra | Mnemonic::Ret | Mnemonic::Exit) {
-            self.jump(guard, &mut op, args)?;
+            self.jump(guard, op, args)?;
         } else {
-            self.guarded(guard, |this| this.operation(&mut op, args))?;
+            self.guarded(guard, |this| this.operation(op, args))?;
         }
         op.finish()?;
-        needs.check(&op, self.dialect)
+        needs.check(op, self.dialect)
     }
 
     fn operation(&mut self, op: &mut Opcode, args: &[Operand<'a>]) -> Result<()> {

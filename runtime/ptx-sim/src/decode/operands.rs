@@ -111,6 +111,10 @@ impl Decoder<'_> {
             }
             Term::Literal(literal) => self.literal(literal, ty).map(|bits| self.constant(bits)),
             Term::Not(_) => Err(self.invalid("`!` applies only to predicates")),
+            Term::Placeholder => {
+                self.placeholders.push(ty);
+                Ok(self.scopes.temporary())
+            }
             Term::Sink => Err(self.invalid("`_` cannot be read")),
         }
     }
@@ -153,6 +157,10 @@ impl Decoder<'_> {
                 Ok(())
             }
             Term::Sink => Ok(()),
+            Term::Placeholder => {
+                self.placeholders.push(ty);
+                Ok(())
+            }
             Term::Not(_) | Term::Literal(_) => Err(self.invalid("a destination must be a register")),
         }
     }

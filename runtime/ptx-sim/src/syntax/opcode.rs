@@ -3,18 +3,27 @@
 use super::Type;
 use crate::error::{Error, Result};
 use arrayvec::ArrayVec;
+use std::cell::Cell;
 
-/// Defines an enum of keywords, and the function that reads one.
+/// Defines an enum of keywords, and their spellings.
 macro_rules! keywords {
     ($name:ident: $($variant:ident $text:literal)*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub enum $name {
             $($variant),*
         }
 
         impl $name {
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $text,)*
+                }
+            }
+
             fn parse(word: &str) -> Option<Self> {
-                match word.as_bytes() {
+                match word {
                     $($text => Some(Self::$variant),)*
                     _ => None,
                 }
@@ -24,28 +33,29 @@ macro_rules! keywords {
 }
 
 keywords! { Mnemonic:
-    Add b"add" Sub b"sub" Mul b"mul" Mad b"mad" Fma b"fma" Div b"div" Rcp b"rcp" Sqrt b"sqrt" Rsqrt b"rsqrt"
-    Sin b"sin" Cos b"cos" Lg2 b"lg2" Ex2 b"ex2" Tanh b"tanh"
-    Abs b"abs" Neg b"neg" Copysign b"copysign" Min b"min" Max b"max"
-    Testp b"testp" Setp b"setp" Set b"set" Selp b"selp" Slct b"slct"
-    And b"and" Or b"or" Xor b"xor" Not b"not" Shl b"shl" Shr b"shr" Clz b"clz" Bfe b"bfe" Bfi b"bfi" Prmt b"prmt"
-    Rem b"rem" Popc b"popc" Brev b"brev" Bfind b"bfind" Shf b"shf" Lop3 b"lop3" Szext b"szext" Bmsk b"bmsk"
-    Cvt b"cvt" Mov b"mov" Cvta b"cvta" Ld b"ld" St b"st"
-    Bra b"bra" Ret b"ret" Exit b"exit" Call b"call" Trap b"trap"
+    Add "add" Sub "sub" Mul "mul" Mad "mad" Fma "fma" Div "div" Rcp "rcp" Sqrt "sqrt" Rsqrt "rsqrt"
+    Sin "sin" Cos "cos" Lg2 "lg2" Ex2 "ex2" Tanh "tanh"
+    Abs "abs" Neg "neg" Copysign "copysign" Min "min" Max "max"
+    Testp "testp" Setp "setp" Set "set" Selp "selp" Slct "slct"
+    And "and" Or "or" Xor "xor" Not "not" Shl "shl" Shr "shr" Clz "clz" Bfe "bfe" Bfi "bfi" Prmt "prmt"
+    Rem "rem" Popc "popc" Brev "brev" Bfind "bfind" Shf "shf" Lop3 "lop3" Szext "szext" Bmsk "bmsk"
+    Cvt "cvt" Mov "mov" Cvta "cvta" Ld "ld" St "st"
+    Bra "bra" Ret "ret" Exit "exit" Call "call" Trap "trap"
 }
 
+// In the order in which an instruction has them.
 keywords! { Modifier:
-    Rn b"rn" Rz b"rz" Rm b"rm" Rp b"rp" Rna b"rna" Rni b"rni" Rzi b"rzi" Rmi b"rmi" Rpi b"rpi"
-    Approx b"approx" Full b"full" Ftz b"ftz" Sat b"sat" Satfinite b"satfinite" Relu b"relu"
-    PropagateNan b"NaN" Xorsign b"xorsign" Abs b"abs"
-    Eq b"eq" Ne b"ne" Lt b"lt" Le b"le" Gt b"gt" Ge b"ge" Lo b"lo" Ls b"ls" Hi b"hi" Hs b"hs"
-    Equ b"equ" Neu b"neu" Ltu b"ltu" Leu b"leu" Gtu b"gtu" Geu b"geu" Num b"num" Nan b"nan"
-    And b"and" Or b"or" Xor b"xor"
-    Finite b"finite" Infinite b"infinite" Number b"number" Notanumber b"notanumber" Normal b"normal"
-    Subnormal b"subnormal"
-    Wide b"wide" F4e b"f4e" B4e b"b4e" Rc8 b"rc8" Ecl b"ecl" Ecr b"ecr" Rc16 b"rc16"
-    L b"l" R b"r" Clamp b"clamp" Wrap b"wrap" Shiftamt b"shiftamt"
-    Param b"param" Global b"global" Local b"local" To b"to" Nc b"nc" Volatile b"volatile" V2 b"v2" V4 b"v4" Uni b"uni"
+    Eq "eq" Ne "ne" Lt "lt" Le "le" Gt "gt" Ge "ge" Lo "lo" Ls "ls" Hi "hi" Hs "hs"
+    Equ "equ" Neu "neu" Ltu "ltu" Leu "leu" Gtu "gtu" Geu "geu" Num "num" Nan "nan"
+    And "and" Or "or" Xor "xor"
+    Rn "rn" Rz "rz" Rm "rm" Rp "rp" Rna "rna" Rni "rni" Rzi "rzi" Rmi "rmi" Rpi "rpi"
+    Approx "approx" Full "full" Ftz "ftz" Sat "sat" Satfinite "satfinite" Relu "relu"
+    PropagateNan "NaN" Xorsign "xorsign" Abs "abs"
+    Finite "finite" Infinite "infinite" Number "number" Notanumber "notanumber" Normal "normal"
+    Subnormal "subnormal"
+    Wide "wide" F4e "f4e" B4e "b4e" Rc8 "rc8" Ecl "ecl" Ecr "ecr" Rc16 "rc16"
+    L "l" R "r" Clamp "clamp" Wrap "wrap" Shiftamt "shiftamt"
+    Param "param" Global "global" Local "local" To "to" Nc "nc" Volatile "volatile" V2 "v2" V4 "v4" Uni "uni"
 }
 
 impl Modifier {
@@ -61,6 +71,8 @@ pub struct Opcode<'a> {
     pub text: &'a str,
     types: ArrayVec<Type, 2>,
     modifiers: u128,
+    /// The modifiers that a decoder has looked for.
+    sought: Cell<u128>,
 }
 
 impl<'a> Opcode<'a> {
@@ -68,7 +80,7 @@ impl<'a> Opcode<'a> {
         let unknown = || unknown(text, line);
         let mut parts = text.split(['.']);
         let mnemonic = parts.next().and_then(Mnemonic::parse).ok_or_else(unknown)?;
-        let mut opcode = Self { mnemonic, line, text, types: ArrayVec::new(), modifiers: 0 };
+        let mut opcode = Self { mnemonic, line, text, types: ArrayVec::new(), modifiers: 0, sought: Cell::new(0) };
         for part in parts {
             if let Some(ty) = Type::parse(part) {
                 opcode.types.try_push(ty).map_err(|_| unknown())?;
@@ -78,6 +90,12 @@ impl<'a> Opcode<'a> {
             }
         }
         Ok(opcode)
+    }
+
+    /// An opcode that stands in no text.
+    pub fn new(mnemonic: Mnemonic, types: &[Type], modifiers: &[Modifier]) -> Self {
+        let modifiers = modifiers.iter().fold(0, |all, modifier| all | modifier.bit());
+        Self { mnemonic, line: 0, text: "", types: types.iter().copied().collect(), modifiers, sought: Cell::new(0) }
     }
 
     pub fn types(&self) -> &[Type] {
@@ -100,7 +118,12 @@ impl<'a> Opcode<'a> {
     }
 
     pub fn has(&self, modifier: Modifier) -> bool {
+        self.sought.set(self.sought.get() | modifier.bit());
         self.modifiers & modifier.bit() != 0
+    }
+
+    pub fn was_sought(&self, modifier: Modifier) -> bool {
+        self.sought.get() & modifier.bit() != 0
     }
 
     /// Removes `modifier`, and says whether it was there.

@@ -48,6 +48,8 @@ pub enum Term<'a> {
     Literal(Literal),
     /// `_`
     Sink,
+    /// A register of whatever type is wanted, for listing the forms.
+    Placeholder,
 }
 
 impl<'a> Term<'a> {

@@ -47,37 +47,6 @@ impl Type {
         Self::new(Kind::Float(format), lanes * format.bits())
     }
 
-    /// Reads a type's name, without its dot.
-    pub fn parse(name: &str) -> Option<Self> {
-        let (kind, width) = match name.as_bytes() {
-            b"pred" => return Some(Self::PRED),
-            b"f16" => return Some(Self::F16),
-            b"f16x2" => return Some(Self::F16X2),
-            b"bf16" => return Some(Self::BF16),
-            b"bf16x2" => return Some(Self::BF16X2),
-            b"f32" => return Some(Self::F32),
-            b"f32x2" => return Some(Self::F32X2),
-            b"f64" => return Some(Self::F64),
-            b"tf32" => return Some(Self::TF32),
-            b"e4m3x2" => return Some(Self::E4M3X2),
-            b"e5m2x2" => return Some(Self::E5M2X2),
-            b"u16x2" => return Some(Self::new(Kind::IntegerPair { signed: false }, 32)),
-            b"s16x2" => return Some(Self::new(Kind::IntegerPair { signed: true }, 32)),
-            [b'b', width @ ..] => (Kind::Bits, width),
-            [b'u', width @ ..] => (Kind::Unsigned, width),
-            [b's', width @ ..] => (Kind::Signed, width),
-            _ => return None,
-        };
-        let bits = match width {
-            b"8" => 8,
-            b"16" => 16,
-            b"32" => 32,
-            b"64" => 64,
-            _ => return None,
-        };
-        Some(Self::new(kind, bits))
-    }
-
     pub fn kind(self) -> Kind {
         self.kind
     }
@@ -125,4 +94,52 @@ impl Type {
             kind => Integer { bits: self.bits(), signed: kind == Kind::Signed },
         }
     }
+}
+
+/// Gives each type its name, without the dot.
+macro_rules! names {
+    ($($name:literal => $ty:expr,)*) => {
+        impl Type {
+            pub const ALL: &[Self] = &[$($ty),*];
+
+            pub fn parse(name: &str) -> Option<Self> {
+                match name {
+                    $($name => Some($ty),)*
+                    _ => None,
+                }
+            }
+
+            pub fn name(self) -> &'static str {
+                Self::ALL.iter().zip([$($name),*]).find(|(ty, _)| **ty == self).map_or("", |(_, name)| name)
+            }
+        }
+    };
+}
+
+names! {
+    "pred" => Self::PRED,
+    "f32" => Self::F32,
+    "f64" => Self::F64,
+    "f16" => Self::F16,
+    "f16x2" => Self::F16X2,
+    "bf16" => Self::BF16,
+    "bf16x2" => Self::BF16X2,
+    "f32x2" => Self::F32X2,
+    "tf32" => Self::TF32,
+    "e4m3x2" => Self::E4M3X2,
+    "e5m2x2" => Self::E5M2X2,
+    "b8" => Self::new(Kind::Bits, 8),
+    "b16" => Self::new(Kind::Bits, 16),
+    "b32" => Self::new(Kind::Bits, 32),
+    "b64" => Self::new(Kind::Bits, 64),
+    "u8" => Self::new(Kind::Unsigned, 8),
+    "u16" => Self::new(Kind::Unsigned, 16),
+    "u32" => Self::new(Kind::Unsigned, 32),
+    "u64" => Self::new(Kind::Unsigned, 64),
+    "s8" => Self::new(Kind::Signed, 8),
+    "s16" => Self::new(Kind::Signed, 16),
+    "s32" => Self::new(Kind::Signed, 32),
+    "s64" => Self::new(Kind::Signed, 64),
+    "u16x2" => Self::new(Kind::IntegerPair { signed: false }, 32),
+    "s16x2" => Self::new(Kind::IntegerPair { signed: true }, 32),
 }
