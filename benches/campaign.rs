@@ -4,9 +4,11 @@
 
 use std::{
     sync::{Mutex, atomic::AtomicBool},
+    thread,
     time::{Duration, Instant},
 };
 
+use clap::Parser;
 use enumset::EnumSet;
 use generator::Filter;
 use kernels::Format;
@@ -14,8 +16,26 @@ use runtime::{Device, Failure, Isolated, Runtime, Worker};
 use targets::Code;
 use ulpfuzz::{Campaign, Cases, Limits, OutDir, Settings, Target, TargetSpec};
 
-const ROUNDS: u64 = 3;
-const ROUND_TIME: Duration = Duration::from_secs(3);
+#[derive(Parser)]
+struct Options {
+    #[arg(default_value = "vulkan")]
+    target: TargetSpec,
+    /// Workers, for the campaign and for the compiler alone
+    #[arg(long, default_value_t = 1)]
+    jobs: usize,
+    /// Seeds to average over
+    #[arg(long, default_value_t = 3)]
+    rounds: u64,
+    /// The length of each timed campaign
+    #[arg(long, default_value = "3s", value_parser = humantime::parse_duration)]
+    time: Duration,
+    /// Passed by `cargo bench`
+    #[arg(long, hide = true)]
+    bench: bool,
+    /// This program is its own worker, so that it runs on a machine with no checkout
+    #[arg(long, hide = true)]
+    worker: bool,
+}
 
 /// What a campaign asked of its runtime, to be asked again with nothing else going on.
 static CALLS: Mutex<Vec<Call>> = Mutex::new(Vec::new());
@@ -43,14 +63,15 @@ impl Runtime for Recorder {
 }
 
 fn open(spec: &TargetSpec) -> Isolated {
-    let worker = Worker { program: env!("CARGO_BIN_EXE_ulpfuzz").into(), args: vec!["worker".into()] };
+    let worker = Worker { program: std::env::current_exe().unwrap(), args: vec!["--worker".into()] };
     Isolated::open(&worker, &spec.backend(), Duration::from_secs(60)).unwrap_or_else(|cause| panic!("{cause}"))
 }
 
-/// The kernels, seconds, lanes and exact-judge lanes of one campaign with one job.
+/// The kernels, seconds, lanes and exact-judge lanes of one campaign.
 fn campaign(
     target: &Target,
     settings: Settings,
+    jobs: usize,
     batch: Option<usize>,
     time: Option<Duration>,
     kernels: Option<u64>,
@@ -61,7 +82,7 @@ fn campaign(
     let campaign = Campaign {
         targets,
         cases: &cases,
-        limits: Limits { time, kernels, jobs: 1, batch },
+        limits: Limits { time, kernels, jobs, batch },
         open: &|target| {
             Ok(if is_recorded { Box::new(Recorder(open(&target.spec), None)) } else { Box::new(open(&target.spec)) })
         },
@@ -72,20 +93,32 @@ fn campaign(
     [counts.kernels as f64, summary.seconds, counts.tally.lanes as f64, counts.tally.slow_lanes as f64]
 }
 
-/// The seconds that the recorded modules take to compile and run.
-fn replay(spec: &TargetSpec) -> f64 {
+/// The seconds that it takes to start `jobs` workers, and to compile and run the recorded modules `times` times.
+fn replay(spec: &TargetSpec, jobs: usize, times: f64) -> f64 {
     let started = Instant::now();
-    let mut runtime = open(spec);
-    for (code, lanes, inputs, output_columns) in CALLS.lock().unwrap().drain(..) {
-        runtime.load(&code).unwrap();
-        runtime.run(lanes, &inputs, output_columns).unwrap();
-    }
-    started.elapsed().as_secs_f64()
+    let runtimes: Vec<_> = thread::scope(|scope| {
+        let opening: Vec<_> = (0..jobs).map(|_| scope.spawn(|| open(spec))).collect();
+        opening.into_iter().map(|thread| thread.join().unwrap()).collect()
+    });
+    let (opened, next) = (Instant::now(), || CALLS.lock().unwrap().pop());
+    thread::scope(|scope| {
+        for mut runtime in runtimes {
+            scope.spawn(move || {
+                while let Some((code, lanes, inputs, output_columns)) = next() {
+                    runtime.load(&code).unwrap();
+                    runtime.run(lanes, &inputs, output_columns).unwrap();
+                }
+            });
+        }
+    });
+    (opened - started).as_secs_f64() + times * opened.elapsed().as_secs_f64()
 }
 
 fn main() {
-    let spec: TargetSpec =
-        std::env::args().skip(1).find(|word| word != "--bench").as_deref().unwrap_or("vulkan").parse().unwrap();
+    let Options { target: spec, jobs, rounds, time, worker, .. } = Options::parse();
+    if worker {
+        return runtime::serve().unwrap();
+    }
     let target = Target::new(spec.clone(), open(&spec).device().clone(), EnumSet::new()).unwrap();
     println!(
         "{target}\n{:<16}{:>12}{:>12}{:>8}{:>18}{:>14}",
@@ -96,15 +129,15 @@ fn main() {
         let (mut batched, mut single, mut bare) = ([0.0; 4], [0.0; 4], 0.0);
         let add =
             |total: &mut [f64; 4], more: [f64; 4]| total.iter_mut().zip(more).for_each(|(total, more)| *total += more);
-        for seed in 0..ROUNDS {
+        for seed in 0..rounds {
             let settings = Settings { seed, filter: filter.clone(), length: Some(16), inputs: 1_024 };
-            let timed = campaign(&target, settings.clone(), None, Some(ROUND_TIME), None);
+            let timed = campaign(&target, settings.clone(), jobs, None, Some(time), None);
             add(&mut batched, timed);
             // Of a fast target only some modules are kept, for memory's sake.
-            let kept = timed[0].min(4_096.0);
-            campaign(&target, settings.clone(), None, None, Some(kept as u64));
-            bare += replay(&spec) * timed[0] / kept;
-            add(&mut single, campaign(&target, settings, Some(1), Some(ROUND_TIME), None));
+            let kept = timed[0].min(4_096.0 * jobs.min(4) as f64);
+            campaign(&target, settings.clone(), jobs, None, None, Some(kept as u64));
+            bare += replay(&spec, jobs, timed[0] / kept);
+            add(&mut single, campaign(&target, settings, jobs, Some(1), Some(time), None));
         }
         let (rate, single_rate) = (batched[0] / batched[1], single[0] / single[1]);
         let (share, slow) = (100.0 * bare / batched[1], 100.0 * batched[3] / batched[2]);
