@@ -4,6 +4,7 @@
 //! one in a worker process, where a driver's crash or hang is only a [`Failure`].
 
 mod backend;
+mod command;
 mod cuda;
 mod environment;
 mod isolation;
@@ -14,8 +15,10 @@ mod simulator;
 mod vulkan;
 
 pub use backend::{Backend, Unavailable};
+pub use command::{Command, Exit};
 pub use environment::prepare_environment;
 pub use isolation::{Isolated, Worker, serve};
+pub use ptxas::Ptxas;
 pub use selector::{EmptySelector, Selector};
 
 use std::time::Duration;
@@ -47,6 +50,11 @@ pub trait Runtime {
         _output_columns: usize,
     ) -> Result<Vec<Alternative>, Failure> {
         Ok(Vec::new())
+    }
+
+    /// Runs an outside compiler on `input`, under the same time limit as `load`. After a hang, no module is loaded.
+    fn execute(&mut self, command: &Command, input: &[u8]) -> Result<Exit, Failure> {
+        command.run(input)
     }
 
     /// Sets how long each `load` and `run` may take, and returns the limit before. A runtime in this process has none.

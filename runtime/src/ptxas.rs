@@ -10,10 +10,12 @@ use targets::{PtxVersion, Sm};
 
 use crate::{Failure, Unavailable};
 
-pub(crate) struct Ptxas {
+/// An assembler that has said what it is.
+pub struct Ptxas {
     program: PathBuf,
     /// Such as `ptxas 13.0.88`.
     pub name: String,
+    /// The newest PTX that it reads.
     pub newest_ptx: PtxVersion,
     /// The chips that it compiles for, oldest first. There is at least one.
     pub chips: Vec<Sm>,
@@ -46,23 +48,28 @@ impl Ptxas {
         Ok(Self { program: program.into(), name, newest_ptx: newest_ptx.unwrap_or(ptx_of_release), chips })
     }
 
-    pub fn require(&self, chip: Sm) -> Result<(), Unavailable> {
+    pub(crate) fn require(&self, chip: Sm) -> Result<(), Unavailable> {
         if !self.chips.contains(&chip) {
             return Err(unusable(&self.program, format!("{} does not compile for {chip}", self.name)));
         }
         Ok(())
     }
 
+    /// The chip itself, or else the next newer one that this ptxas knows.
+    pub fn chip_for(&self, wanted: Sm) -> Option<Sm> {
+        self.chips.iter().copied().find(|&chip| chip >= wanted)
+    }
+
     /// Assembles `ptx` for the chip that it names, or else the next newer one that this ptxas knows.
-    pub fn validate(&self, ptx: &str) -> Result<(), Failure> {
+    pub(crate) fn validate(&self, ptx: &str) -> Result<(), Failure> {
         let named = target(ptx).unwrap_or("sm_10");
         // A name such as `sm_90a`, which no other chip can stand in for, does not parse and so is passed on.
-        let known = named.parse().ok().and_then(|wanted: Sm| self.chips.iter().find(|&&chip| chip >= wanted));
-        self.assemble(ptx, &known.map_or_else(|| named.to_owned(), Sm::to_string), None).map(drop)
+        let known = named.parse().ok().and_then(|wanted| self.chip_for(wanted));
+        self.assemble(ptx, &known.map_or_else(|| named.to_owned(), |chip| chip.to_string()), None).map(drop)
     }
 
     /// Compiles `ptx` to a cubin.
-    pub fn assemble(&self, ptx: &str, chip: &str, optimisation: Option<u8>) -> Result<Vec<u8>, Failure> {
+    pub(crate) fn assemble(&self, ptx: &str, chip: &str, optimisation: Option<u8>) -> Result<Vec<u8>, Failure> {
         let lost = |reason| Failure::Lost(unusable(&self.program, reason).to_string());
         let (status, log, cubin) = self.execute(ptx, chip, optimisation).map_err(|error| lost(error.to_string()))?;
         match status.code() {

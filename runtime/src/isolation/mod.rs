@@ -15,7 +15,7 @@ use self::{
     protocol::{Request, Task},
 };
 use crate::{
-    Alternative, Backend, Device, Failure, Runtime, Unavailable,
+    Alternative, Backend, Command, Device, Exit, Failure, Runtime, Unavailable,
     launch::{self, Launch},
     selector::same_device,
 };
@@ -81,6 +81,18 @@ impl Isolated {
         same_device(&self.device, self.worker.start(&self.task, self.timeout.max(START_TIMEOUT)))
     }
 
+    /// Makes a request that needs no loaded module, and so can be made of a fresh worker.
+    fn ask<T: DeserializeOwned>(&mut self, request: &Request) -> Result<T, Failure> {
+        // A worker that was killed while idle is not this module's doing.
+        let mut process = self.process.take().filter(Process::is_alive).map_or_else(|| self.restart(), Ok)?;
+        process.forget_output();
+        let outcome = process.exchange(self.timeout, |socket| {
+            protocol::send(socket, request)?;
+            protocol::receive(socket)
+        });
+        self.settle(process, outcome)
+    }
+
     /// Keeps the worker, unless the outcome may have left its driver in a bad state.
     fn settle<T>(&mut self, process: Process, outcome: Result<Result<T, Failure>, Failure>) -> Result<T, Failure> {
         let outcome = outcome.flatten();
@@ -97,14 +109,7 @@ impl Runtime for Isolated {
     }
 
     fn load(&mut self, code: &Code) -> Result<(), Failure> {
-        // A worker that was killed while idle is not this module's doing.
-        let mut process = self.process.take().filter(Process::is_alive).map_or_else(|| self.restart(), Ok)?;
-        process.forget_output();
-        let outcome = process.exchange(self.timeout, |socket| {
-            protocol::send(socket, &Request::Load(Cow::Borrowed(code)))?;
-            protocol::receive(socket)
-        });
-        self.settle(process, outcome)
+        self.ask(&Request::Load(Cow::Borrowed(code)))
     }
 
     fn run(&mut self, lanes: usize, inputs: &[u64], output_columns: usize) -> Result<Vec<u64>, Failure> {
@@ -135,6 +140,10 @@ impl Runtime for Isolated {
             protocol::receive(socket)
         });
         self.settle(process, outcome)
+    }
+
+    fn execute(&mut self, command: &Command, input: &[u8]) -> Result<Exit, Failure> {
+        self.ask(&Request::Execute(Cow::Borrowed(command), Cow::Borrowed(input)))
     }
 
     fn set_timeout(&mut self, timeout: Duration) -> Option<Duration> {

@@ -11,7 +11,7 @@ use std::{
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use targets::Code;
 
-use crate::Backend;
+use crate::{Backend, Command};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) enum Task {
@@ -37,6 +37,8 @@ pub(super) enum Request<'a> {
         inputs: Cow<'a, [u64]>,
         output_columns: usize,
     },
+    /// Answered by `Result<Exit, Failure>`.
+    Execute(Cow<'a, Command>, Cow<'a, [u8]>),
 }
 
 pub(super) fn send(socket: &mut impl Write, message: &impl Serialize) -> io::Result<()> {
