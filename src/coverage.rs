@@ -31,7 +31,7 @@ impl Sighting {
     /// The sightings of a kernel, given the `reach` of each instruction.
     pub fn all<'a>(kernel: &'a Kernel, lowered: &'a Lowered, reach: &'a [Reach]) -> impl Iterator<Item = Self> + 'a {
         kernel.body.iter().zip(&lowered.fired).zip(reach).flat_map(|((instruction, fired), &reach)| {
-            let rules = fired.iter().copied().collect::<EnumSet<_>>() - Via::Loaded;
+            let rules = fired.iter().copied().collect::<EnumSet<_>>() - Via::Loaded - Via::FRAMES;
             let rules = if rules.is_empty() { Via::Instruction.into() } else { rules };
             rules.iter().map(move |rule| Self { form: instruction.form, rule, reach })
         })

@@ -10,8 +10,10 @@ mod cases;
 mod coverage;
 mod error;
 mod finding;
+mod llvm;
 mod out;
 mod source;
+mod spec;
 mod standalone;
 mod sweep;
 mod target;
@@ -23,12 +25,14 @@ pub use cases::{Case, Cases, Settings};
 pub use coverage::{Coverage, Sighting};
 pub use error::{Error, Status};
 pub use finding::{Finding, Kind, Mismatch, Record};
+pub use llvm::{Setback, Tool, Toolchain};
 pub use out::OutDir;
 pub use source::read_tests;
+pub use spec::{Family, TargetSpec};
 pub use standalone::{Standalone, WrongAt};
 pub use sweep::{Sweep, SweepError, SweepPlan, SweepRow, SweepTable, Worst};
-pub use target::{Family, Target, TargetSpec};
-pub use tester::{Fault, Outcome, Tester};
+pub use target::Target;
+pub use tester::{Explanation, Fault, Outcome, Tester};
 pub use verify::{Unverified, verify};
 
 /// The release, and the commit that it was built from.

@@ -1,6 +1,6 @@
 //! The names of the lowering rules, by which an instruction asks for one.
 
-use enumset::EnumSetType;
+use enumset::{EnumSet, EnumSetType, enum_set};
 use strum::{Display, EnumMessage, EnumString};
 
 /// A way to lower an instruction. Stored kernels spell these names, so none is ever renamed or removed.
@@ -89,4 +89,15 @@ pub enum Via {
     WidenInteger,
     /// `clz` by binary search.
     ClzSearch,
+    /// `mad` as a multiply and an add that LLVM may contract.
+    ContractPair,
+    /// In LLVM IR, the whole kernel loads its parameters and stores its results.
+    Memory,
+}
+
+impl Via {
+    /// The rules that say how a function of LLVM IR gets its values, and lower nothing.
+    pub const FRAMES: EnumSet<Self> = enum_set!(Self::Memory);
+    /// The rules that only LLVM IR has.
+    pub const LLVM: EnumSet<Self> = enum_set!(Self::FRAMES | Self::ContractPair);
 }

@@ -48,6 +48,18 @@ pub enum Unsupported {
     Type { profile: Profile, ty: Type },
     #[error("`{form}` is unsupported on {profile}{}", nearest.map(|form| format!("; the nearest supported form is `{form}`")).unwrap_or_default())]
     Form { profile: Profile, form: Form, nearest: Option<Form> },
+    #[error("`{form}` is unsupported on {profile}, where only whole kernels flush, and all formats but f32 together")]
+    Flushing { profile: Profile, form: Form },
+    /// A function that was read from LLVM IR cannot run, for this reason.
+    #[error("{0}")]
+    Function(String),
+}
+
+impl Lowered {
+    /// Whether a rule fired for any instruction.
+    pub fn takes(&self, rule: Via) -> bool {
+        self.fired.iter().flatten().any(|&fired| fired == rule)
+    }
 }
 
 impl Engine {
@@ -78,9 +90,11 @@ impl Engine {
             return known.clone().unwrap_or_default();
         }
         self.plans.insert(form, None);
-        let is_held = self.profile.holds(form.ty) && self.profile.holds(form.source) && !form.has(Modifier::FLAGS);
+        let is_held = self.profile.holds(form.ty)
+            && self.profile.holds(form.source)
+            && (!form.has(Modifier::FLAGS) || self.profile.has_instruction(form));
         let mut plans: Vec<_> =
-            EnumSet::all().iter().filter(|_| is_held).filter_map(|rule| self.plan(rule, form)).collect();
+            self.profile.rules().iter().filter(|_| is_held).filter_map(|rule| self.plan(rule, form)).collect();
         plans.sort_by_key(|plan| (plan.rule != Via::Instruction, plan.cost));
         let plans = Rc::<[_]>::from(plans);
         self.plans.insert(form, Some(plans.clone()));
@@ -107,7 +121,13 @@ impl Engine {
     /// Gives some instructions a lowering other than their first. `below(n)` draws a number below `n`.
     ///
     /// The longer a lowering is, the less often it is drawn, so that float instructions stay the bulk of the code.
+    /// For LLVM, the kernel's flushing is also changed to the nearest that a function can have.
     pub fn draw_lowerings(&mut self, kernel: &mut Kernel, mut below: impl FnMut(usize) -> usize) {
+        if let Profile::Llvm(profile) = self.profile {
+            profile.fit(kernel);
+            let frame = profile.machine.frames().iter().find(|&&(_, rarity)| below(rarity) == 0);
+            kernel.body.iter_mut().for_each(|instruction| instruction.via.extend(frame.map(|frame| frame.0)));
+        }
         for instruction in &mut kernel.body {
             let plans = self.plans(instruction.form);
             let Some((mut chosen, others)) = plans.split_first() else { continue };
@@ -129,9 +149,11 @@ impl Engine {
 
     /// Rewrites a kernel until every instruction is legal, by each one's `via` rules or else by first choices.
     pub fn lower(&mut self, kernel: &Kernel) -> Result<Lowered, Unsupported> {
-        if let Some(&ty) = kernel.params.iter().find(|&&ty| !self.profile.holds(ty)) {
-            return Err(Unsupported::Type { profile: self.profile, ty });
-        }
+        self.check_params(kernel)?;
+        let (ftz, frames) = match self.profile {
+            Profile::Llvm(profile) => (profile.flushed(&kernel.ftz), profile.machine.frames()),
+            _ => Default::default(),
+        };
         let loading = kernel.body.iter().filter(|instruction| instruction.via.contains(Via::Loaded));
         let constants: Vec<_> = loading
             .flat_map(|instruction| &instruction.operands)
@@ -155,18 +177,52 @@ impl Engine {
                 self.lower_instruction(&out, &instruction, &mut fired)
                     .ok_or_else(|| self.unsupported(original.form))?,
             );
+            fired.extend(frames.iter().map(|frame| frame.0).filter(|&frame| original.via.contains(frame)));
             all_fired.push(fired);
         }
+        if let Profile::Llvm(profile) = self.profile
+            && let Some(form) = profile.misfit(kernel)
+        {
+            return Err(Unsupported::Flushing { profile: self.profile, form });
+        }
         let results: Vec<_> = kernel.results.iter().map(|result| values[result.0]).collect();
-        let kernel = Kernel { name: kernel.name.clone(), ..out.finish(&results) }.without_dead_code();
+        let kernel = Kernel { name: kernel.name.clone(), ftz, ..out.finish(&results) }.without_dead_code();
         Ok(Lowered { kernel, constants, fired: all_fired })
+    }
+
+    /// A kernel that was read from LLVM IR, whose own text the compiler will get, if every instruction is legal.
+    pub fn admit(&mut self, kernel: &Kernel) -> Result<Lowered, Unsupported> {
+        self.check_params(kernel)?;
+        let profile = self.profile;
+        match kernel.body.iter().find(|instruction| !profile.has_instruction(instruction.form)) {
+            Some(instruction) => Err(Unsupported::Form { profile, form: instruction.form, nearest: None }),
+            None => Ok(Lowered {
+                kernel: kernel.clone(),
+                constants: Vec::new(),
+                fired: vec![Vec::new(); kernel.body.len()],
+            }),
+        }
+    }
+
+    fn check_params(&self, kernel: &Kernel) -> Result<(), Unsupported> {
+        let unheld = kernel.params.iter().find(|&&ty| !self.profile.holds(ty));
+        unheld.map_or(Ok(()), |&ty| Err(Unsupported::Type { profile: self.profile, ty }))
+    }
+
+    /// LLVM is left to tidy for itself, since that too is under test.
+    fn append(&self, out: &Builder, instruction: Instruction) -> Operand {
+        if matches!(self.profile, Profile::Llvm(_)) {
+            out.append(instruction)
+        } else {
+            peephole::append(out, instruction)
+        }
     }
 
     fn lower_instruction(&mut self, out: &Builder, instruction: &Instruction, fired: &mut Vec<Via>) -> Option<Operand> {
         let plans = self.plans(instruction.form);
         let rule = plans.iter().find(|plan| instruction.via.contains(plan.rule)).or(plans.first())?.rule;
         if rule == Via::Instruction {
-            return Some(peephole::append(out, Instruction { via: EnumSet::new(), ..instruction.clone() }));
+            return Some(self.append(out, Instruction { via: EnumSet::new(), ..instruction.clone() }));
         }
         if !fired.contains(&rule) {
             fired.push(rule);
@@ -176,7 +232,7 @@ impl Engine {
         for step in &rewritten.body {
             let step = step.map_values(|value| values[value.0]);
             values.push(match is_final(&step) {
-                true => peephole::append(out, Instruction { via: step.via - Via::Instruction, ..step }),
+                true => self.append(out, Instruction { via: step.via - Via::Instruction, ..step }),
                 false => self.lower_instruction(out, &Instruction { via: instruction.via, ..step }, fired)?,
             });
         }

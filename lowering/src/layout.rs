@@ -29,6 +29,29 @@ pub struct Place {
     pub half: usize,
 }
 
+impl Place {
+    /// Its column, and its first byte in the slot.
+    pub fn slot(&self) -> (usize, usize) {
+        (self.column, 4 * self.half)
+    }
+}
+
+/// Where one element lies.
+#[derive(Clone, Copy)]
+pub struct Element {
+    pub scalar: Scalar,
+    pub column: usize,
+    /// Its lowest bit in the slot.
+    pub shift: usize,
+}
+
+impl Element {
+    /// Its column, and its first byte in the slot.
+    pub fn slot(&self) -> (usize, usize) {
+        (self.column, self.shift / 8)
+    }
+}
+
 /// The place of each word of some values, in order.
 pub fn places(types: &[Type]) -> Vec<Place> {
     let (mut columns, mut half_full) = (0.., None);
@@ -52,14 +75,15 @@ pub fn column_count(places: &[Place]) -> usize {
     places.iter().filter(|place| place.half == 0).count()
 }
 
-/// The type, column and lowest bit of each element of some values.
-fn elements(types: &[Type]) -> Vec<(Scalar, usize, usize)> {
+/// The place of each element of some values, in order.
+pub fn elements(types: &[Type]) -> Vec<Element> {
     let mut places = places(types).into_iter();
     let mut elements = Vec::new();
     for &ty in types {
         let count = words(ty).elements();
         for place in places.by_ref().take(count) {
-            elements.extend((0..ty.elements() / count).map(|at| (ty.scalar, place.column, 32 * place.half + 16 * at)));
+            let element = |at| Element { scalar: ty.scalar, column: place.column, shift: 32 * place.half + 16 * at };
+            elements.extend((0..ty.elements() / count).map(element));
         }
     }
     elements
@@ -88,7 +112,7 @@ impl Lowered {
 
     /// The column, counted from its first, and the lowest bit of one element of its results.
     pub fn output_place(&self, element: usize) -> Option<(usize, usize)> {
-        elements(&self.kernel.result_types()).get(element).map(|&(_, column, shift)| (column, shift))
+        elements(&self.kernel.result_types()).get(element).map(|element| (element.column, element.shift))
     }
 
     /// Appends its input columns to `buffer`: the `wanted` lanes of `inputs`, padded with zeros to `lanes`.
@@ -97,7 +121,7 @@ impl Lowered {
         let columns =
             inputs.columns().iter().map(|column| &column[wanted.clone()]).chain(constants.iter().map(Vec::as_slice));
         let start = buffer.len();
-        for (bits, (_, column, shift)) in columns.zip(elements(&self.kernel.params)) {
+        for (bits, Element { column, shift, .. }) in columns.zip(elements(&self.kernel.params)) {
             let first = start + column * lanes;
             // A column's first element is its lowest.
             if first == buffer.len() {
@@ -116,8 +140,8 @@ impl Lowered {
     /// Its results in the first `lanes` lanes of the next of `columns`.
     pub fn read_outputs<'a>(&self, columns: &mut impl Iterator<Item = &'a [u64]>, lanes: usize) -> Columns {
         let elements = elements(&self.kernel.result_types());
-        let own: Vec<_> = columns.take(elements.iter().map(|element| element.1 + 1).max().unwrap_or(0)).collect();
-        let read = |&(scalar, column, shift): &(Scalar, usize, usize)| {
+        let own: Vec<_> = columns.take(elements.iter().map(|element| element.column + 1).max().unwrap_or(0)).collect();
+        let read = |&Element { scalar, column, shift }: &Element| {
             let (mask, mut bits) = (scalar.mask(), own[column][..lanes].to_vec());
             let slots = &mut bits[..];
             vectorised(

@@ -10,6 +10,6 @@ mod peephole;
 mod profile;
 mod rules;
 
-pub use emit::{emit, emit_text};
+pub use emit::{Function, IrModule, LinkError, Linked, emit, emit_text, link, read_spirv};
 pub use engine::{Engine, Lowered, Unsupported};
-pub use profile::{Profile, PtxProfile, PtxProfileError};
+pub use profile::{LlvmProfile, Machine, Profile, PtxProfile, PtxProfileError};

@@ -53,13 +53,13 @@ pub(crate) fn ptx(code: &Code) -> Result<&str, Failure> {
         // NVIDIA's compilers would stop reading there, and compile only part of the module.
         Code::Ptx(text) if text.contains('\0') => Err(Failure::Rejected("the PTX contains a NUL byte".into())),
         Code::Ptx(text) => Ok(text),
-        Code::Spirv(_) => Err(Failure::Misuse("SPIR-V was given to a device that takes PTX".into())),
+        _ => Err(Failure::Misuse("other code was given to a device that takes PTX".into())),
     }
 }
 
 pub(crate) fn spirv(code: &Code) -> Result<&[u32], Failure> {
     match code {
         Code::Spirv(words) => Ok(words),
-        Code::Ptx(_) => Err(Failure::Misuse("PTX was given to a device that takes SPIR-V".into())),
+        _ => Err(Failure::Misuse("other code was given to a device that takes SPIR-V".into())),
     }
 }

@@ -14,7 +14,7 @@ use crate::{Family, Target};
 
 pub(super) fn program(target: &Target, title: &str, module: &[Example], launch: &Launch) -> String {
     let (settings, driver) = match &target.profile {
-        Profile::Ptx(_) => (cuda_settings(target), include_str!("cuda.c")),
+        Profile::Ptx(_) | Profile::Llvm(_) => (cuda_settings(target), include_str!("cuda.c")),
         Profile::Vulkan(features) => (vulkan_settings(features, &launch.code), include_str!("vulkan.c")),
     };
     // Mesa puts the version of LLVM in a device's name, and the mended driver will have another.

@@ -52,6 +52,9 @@ impl Standalone {
     /// The reproducer of the kernels of one `module` on `target`. With no result that is `wrong`, the bug is that the
     /// module crashes, hangs or is refused. There is none if a kernel cannot be lowered.
     pub fn new(target: &Target, title: &str, module: &[Example], wrong: Option<WrongAt>) -> Option<Self> {
+        if target.llvm.is_some() {
+            return None;
+        }
         let launch = Launch::new(target, module, wrong)?;
         let program = host::program(target, title, module, &launch);
         let script = script::script(target, launch.check.is_some());

@@ -14,6 +14,7 @@ pub(super) fn module_file(profile: &Profile) -> &'static str {
     match profile {
         Profile::Ptx(_) => "repro.ptx",
         Profile::Vulkan(_) => "repro.spvasm",
+        Profile::Llvm(_) => "reduced.ll",
     }
 }
 
@@ -29,7 +30,7 @@ struct Build {
 impl Build {
     fn new(target: &Target) -> Self {
         match (&target.profile, target.device.capabilities) {
-            (Profile::Vulkan(_), _) => Self {
+            (Profile::Vulkan(_) | Profile::Llvm(_), _) => Self {
                 assembler: Some(("spirv-as", "--target-env vulkan1.1 --preserve-numeric-ids".to_owned())),
                 binary: "repro.spv",
                 library: "-lvulkan",

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use itertools::Itertools;
 use kernels::{Builder, Columns, Instruction, Kernel};
-use lowering::{Engine, Lowered, Unsupported};
+use lowering::{Engine, IrModule, Lowered, Unsupported};
 use reference::{Freedom, Judgement, Oracle, Place};
 use runtime::{Failure, Runtime};
 use targets::GROUP_SIZE;
@@ -13,7 +13,7 @@ use super::{
     space::{Block, Spread},
     table::{SweepRow, Worst, ulps},
 };
-use crate::{Case, Family, Mismatch, Target};
+use crate::{Case, Family, Mismatch, Target, llvm::Screen};
 
 /// A kernel that applies one instruction to every combination of some values of each operand.
 pub struct Program<'a> {
@@ -56,7 +56,13 @@ pub struct Job<'a> {
 
 impl<'a> Job<'a> {
     pub fn new(program: &'a Program<'a>, runtime: &'a mut dyn Runtime) -> Result<Self, Failure> {
-        runtime.load(&lowering::emit(&program.target.profile, &[&program.lowered]))?;
+        let code = match &program.target.llvm {
+            Some(llvm) => {
+                llvm.build(runtime, &mut Screen::default(), &IrModule::new(&llvm.profile, &[&program.lowered]))?.code
+            }
+            None => lowering::emit(&program.target.profile, &[&program.lowered]),
+        };
+        runtime.load(&code)?;
         let oracle = Oracle::new(&program.kernel, program.target.rules);
         Ok(Self { program, runtime, oracle, inputs: Columns::default(), slots: Vec::new() })
     }

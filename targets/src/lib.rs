@@ -38,4 +38,6 @@ pub enum Code {
     Ptx(String),
     /// SPIR-V words.
     Spirv(Vec<u32>),
+    /// LLVM IR text, which no device takes until `llc` has compiled it.
+    Llvm(String),
 }

@@ -58,7 +58,7 @@ fn a_bad_file_exits_2_with_the_line_the_column_and_the_cause() {
 fn bad_usage_exits_2_and_names_the_cause() {
     let rows = [
         ("--target vulcan", "did you mean `vulkan`?"),
-        ("--target vulkan,arch=sm_80", "unknown option `arch` (vulkan takes device)"),
+        ("--target vulkan,arch=sm_80", "unknown option `arch` (vulkan takes device, llc,"),
         ("--target cuda,arch=sm_81", "there is no profile for sm_81"),
         ("--target cuda,arch=sm_90,ptx=7.0", "sm_90 needs PTX 7.8 or later"),
         ("--target cuda,O=5", "a level from 0 to 4"),

@@ -48,6 +48,7 @@ pub fn language(profile: &Profile) -> Language {
     match profile {
         Profile::Ptx(_) => Language::Ptx,
         Profile::Vulkan(features) => Language::Vulkan(*features),
+        Profile::Llvm(profile) => Language::Llvm(reference::Llvm::new(profile.version)),
     }
 }
 

@@ -1,11 +1,16 @@
-//! Printing legal kernels. All kernels of a module run one after another in its one entry point.
+//! Printing legal kernels. In PTX and SPIR-V, all kernels of a module run one after another in its one entry point.
 
+mod link;
+mod llvm;
 mod ptx;
 mod spirv;
 
 use itertools::Itertools;
 use kernels::{Kernel, Via};
+pub use link::{LinkError, Linked, link};
+pub use llvm::{Function, IrModule};
 use rspirv::binary::Assemble;
+pub use spirv::read_spirv;
 use targets::Code;
 
 use crate::{Lowered, Profile};
@@ -15,16 +20,18 @@ pub fn emit(profile: &Profile, kernels: &[&Lowered]) -> Code {
     match profile {
         Profile::Ptx(profile) => Code::Ptx(ptx::module(profile, kernels)),
         Profile::Vulkan(features) => Code::Spirv(spirv::module(features, kernels).assemble()),
+        Profile::Llvm(profile) => Code::Llvm(IrModule::new(profile, kernels).text),
     }
 }
 
-/// The same module as text that `ptxas` or `spirv-as` reads. Each kernel comes with the original that it was lowered
+/// The same module as text that `ptxas`, `spirv-as` or `llc` reads. Each kernel comes with the original that it was lowered
 /// from, for a comment that lists the rules which fired.
 pub fn emit_text(profile: &Profile, kernels: &[(&Kernel, &Lowered)]) -> String {
     let lowered = kernels.iter().map(|kernel| kernel.1).collect_vec();
     let (comment, code) = match profile {
         Profile::Ptx(profile) => ("//", ptx::module(profile, &lowered)),
         Profile::Vulkan(features) => (";", spirv::text(&spirv::module(features, &lowered))),
+        Profile::Llvm(profile) => (";", IrModule::new(profile, &lowered).text),
     };
     let mut text = String::new();
     for (original, lowered) in kernels {

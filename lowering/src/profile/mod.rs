@@ -1,9 +1,13 @@
 //! What each target has an instruction for.
 
+mod llvm;
 mod ptx;
 mod vulkan;
 
-use kernels::{Form, Modifier, Op, Type};
+use enumset::EnumSet;
+use kernels::{Form, Modifier, Op, Type, Via};
+pub(crate) use llvm::Dialect;
+pub use llvm::{LlvmProfile, Machine};
 pub use ptx::{PtxProfile, PtxProfileError};
 use targets::VulkanFeatures;
 
@@ -14,6 +18,8 @@ pub enum Profile {
     Ptx(PtxProfile),
     /// A Vulkan device.
     Vulkan(VulkanFeatures),
+    /// A version of LLVM IR, for some machine.
+    Llvm(LlvmProfile),
 }
 
 impl Profile {
@@ -22,6 +28,7 @@ impl Profile {
         match self {
             Self::Ptx(_) => true,
             Self::Vulkan(features) => vulkan::holds(features, ty),
+            Self::Llvm(profile) => profile.holds(ty),
         }
     }
 
@@ -32,9 +39,16 @@ impl Profile {
             && self.holds(form.source)
             && match self {
                 _ if only_renames => true,
+                Self::Llvm(profile) => profile.has_instruction(form),
+                _ if form.has(Modifier::FLAGS) => false,
                 Self::Ptx(profile) => profile.has_instruction(form),
                 Self::Vulkan(features) => vulkan::has_instruction(features, form),
             }
+    }
+
+    /// The rules that may be used.
+    pub(crate) fn rules(&self) -> EnumSet<Via> {
+        if matches!(self, Self::Llvm(_)) { LlvmProfile::RULES } else { !Via::LLVM }
     }
 
     /// Whether the form's instruction must never meet an operand that does not fit its result.
@@ -56,11 +70,12 @@ impl std::fmt::Display for Profile {
         match self {
             Self::Ptx(profile) => write!(f, "{} with PTX {}", profile.chip(), profile.version()),
             Self::Vulkan(_) => f.write_str("this Vulkan device"),
+            Self::Llvm(profile) => profile.fmt(f),
         }
     }
 }
 
 /// Whether the form has no modifier beyond `allowed`.
-fn has_only(form: Form, allowed: impl Into<enumset::EnumSet<Modifier>>) -> bool {
+fn has_only(form: Form, allowed: impl Into<EnumSet<Modifier>>) -> bool {
     form.modifiers.is_subset(allowed.into())
 }

@@ -16,7 +16,7 @@ pub fn holds(features: &VulkanFeatures, ty: Type) -> bool {
 }
 
 /// The controls of a float type, if they pin its rounding and its special values.
-fn dependable(features: &VulkanFeatures, scalar: Scalar) -> Option<FloatControls> {
+pub fn dependable(features: &VulkanFeatures, scalar: Scalar) -> Option<FloatControls> {
     let controls = features.controls(scalar.bits());
     let is_ieee = matches!(scalar.format(), Some(Format::F16 | Format::F32 | Format::F64));
     (is_ieee && controls.arithmetic && controls.signed_zero_inf_nan && controls.round_to_even).then_some(controls)

@@ -1,7 +1,7 @@
 //! Arithmetic in terms of other arithmetic.
 
 use enumset::EnumSet;
-use kernels::{Form, Format, Modifier, Op, Operand, Predicate, Scalar, Type};
+use kernels::{Form, Format, Instruction, Modifier, Op, Operand, Predicate, Scalar, Type, Via};
 
 use super::{Rewrite, require};
 
@@ -97,6 +97,13 @@ pub fn unfused(r: &Rewrite) -> Option<Operand> {
     r.allowing(!Modifier::LOOSE, |op| op == Op::Mad)?;
     let product = r.push(Form { op: Op::Mul, ..r.form.without(Modifier::CLAMPS) }, [r.operands[0], r.operands[1]]);
     Some(r.push(Form { op: Op::Add, ..r.form }, [product, r.operands[2]]))
+}
+
+/// The emitter prints the pair, since no form says that two instructions may fuse with each other and with no third.
+pub fn contract_pair(r: &Rewrite) -> Option<Operand> {
+    require(r.form.op == Op::Mad && r.profile.has_instruction(r.form))?;
+    let instruction = Instruction::new(r.form, r.operands.iter().copied());
+    Some(r.append(Instruction { via: Via::Instruction | Via::ContractPair, ..instruction }))
 }
 
 pub fn divide_one(r: &Rewrite) -> Option<Operand> {

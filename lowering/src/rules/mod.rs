@@ -26,8 +26,8 @@ use crate::Profile;
 pub fn rewrite(rule: Via, form: Form, profile: &Profile) -> Option<Kernel> {
     let apply: fn(&Rewrite) -> Option<Operand> = match rule {
         Via::Instruction => |r| r.instruction(r.form, &r.operands).filter(|_| !r.profile.needs_range_guard(r.form)),
-        // The engine itself turns constants into parameters.
-        Via::Loaded => return None,
+        // These are for the engine and the emitters.
+        Via::Loaded | Via::Memory => return None,
         Via::Branch => |r| integer::select_as(r, Via::Branch),
         Via::Predicated => |r| integer::select_as(r, Via::Predicated),
         Via::Pairs => vector::pairs,
@@ -46,6 +46,7 @@ pub fn rewrite(rule: Via, form: Form, profile: &Profile) -> Option<Kernel> {
         Via::TimesOne => arithmetic::times_one,
         Via::Fused => arithmetic::fused,
         Via::Unfused => arithmetic::unfused,
+        Via::ContractPair => arithmetic::contract_pair,
         Via::DivideOne => arithmetic::divide_one,
         Via::ModularPowers => remainder::modular_powers,
         Via::ScaleBits => unpacked::scale,

@@ -60,7 +60,7 @@ fn on_hard_inputs(lanes: usize, thorough: usize) -> EnumSet<Via> {
 
 #[test]
 fn every_rule_fires_and_is_right_on_hard_inputs() {
-    let never = !on_hard_inputs(256, 8) - Via::Loaded;
+    let never = !on_hard_inputs(256, 8) - Via::Loaded - Via::LLVM;
     assert!(never.is_empty(), "rules that never fire: {never:?}");
 }
 
@@ -128,7 +128,7 @@ fn random_kernels_with_drawn_lowerings_are_right() {
         }
         fired
     });
-    let never = !fired.reduce(EnumSet::new, |a, b| a | b) - Via::Instruction;
+    let never = !fired.reduce(EnumSet::new, |a, b| a | b) - Via::Instruction - Via::LLVM;
     assert!(never.is_empty(), "rules that campaigns never draw: {never:?}");
 }
 

@@ -60,6 +60,7 @@ fn survives_bad_code(runtime: &mut dyn Runtime) {
         Code::Spirv(words) => [&[][..], &words[1..], &words[..6], &[&words[..], &[0]].concat()]
             .map(|words| Code::Spirv(words.to_vec()))
             .into(),
+        other => unreachable!("no test makes {other:?}"),
     };
     for code in bad_modules {
         assert_error!(runtime.load(&code), Failure::Rejected(_));
@@ -82,7 +83,7 @@ fn survives_misuse(runtime: &mut dyn Runtime) {
 
     let other_language = match Kernel::Idle.code(runtime, ENTRY_POINT) {
         Code::Ptx(_) => Code::Spirv(Vec::new()),
-        Code::Spirv(_) => Code::Ptx(String::new()),
+        _ => Code::Ptx(String::new()),
     };
     assert_error!(runtime.load(&other_language), Failure::Misuse(_));
     assert_no_module(runtime);

@@ -40,12 +40,19 @@ fn rule(name: &str) -> Result<Via, UnknownName> {
 pub fn sweep(arguments: &Arguments) -> Result<Status, Error> {
     let Arguments { form, targeting, via, jobs } = arguments;
     let sweep = Sweep::new(*form, via.iter().copied().collect())?;
+    if via.iter().any(|&rule| Via::FRAMES.contains(rule))
+        || targeting.specs.iter().any(|spec| spec.opt.is_some() && spec.llc.is_none())
+    {
+        return Err(Error::Usage("a sweep takes neither `--via memory` nor `opt=` without `llc=`".to_owned()));
+    }
     let open = |spec| Ok(targeting.open(spec, targeting.denied())?.0);
     let targets: Vec<_> = targeting.specs()?.into_iter().map(open).try_collect::<_, _, Error>()?;
     let (interrupted, mut statuses) = (interruption()?, Vec::new());
     // The simulator is safe code with a step limit, and a worker's socket would cost more than it does.
     let open = |target: &Target| match target.spec.family {
-        Family::PtxSim => target.spec.backend().open().map_err(|cause| target.spec.missing(cause)),
+        Family::PtxSim if target.llvm.is_none() => {
+            target.spec.backend().open().map_err(|cause| target.spec.missing(cause))
+        }
         _ => targeting.reopen(target),
     };
     for target in &targets {

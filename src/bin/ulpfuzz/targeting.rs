@@ -15,15 +15,47 @@ pub const TIMEOUT: Duration = Duration::from_secs(20);
 
 #[derive(Args)]
 pub struct Targeting {
-    /// Where to run, as NAME[,key=value]*: cuda, vulkan or ptx-sim. May be repeated [default: every device, else ptx-sim]
+    /// Where to run, as NAME[,key=value]*: cuda, vulkan or ptx-sim, with llc= or opt= to test LLVM. May be repeated [default: every device, else ptx-sim]
     #[arg(long = "target", value_name = "TARGET")]
     pub specs: Vec<TargetSpec>,
+    #[command(flatten)]
+    pub passed: Passed,
     /// Freedoms to withdraw, such as nan-bits or vulkan-flush, or `all`
     #[arg(long, value_name = "RULES", value_delimiter = ',', value_parser = freedoms)]
     deny: Vec<EnumSet<Freedom>>,
     /// How long a compiler or device may take to answer before it counts as hung
     #[arg(long, value_name = "TIME", default_value = humantime::format_duration(TIMEOUT).to_string(), value_parser = duration)]
     timeout: Duration,
+}
+
+/// The flags for LLVM's programs.
+#[derive(Args)]
+pub struct Passed {
+    /// A flag for every llc=, such as --nvptx-no-f16-math. May be repeated
+    #[arg(long = "llc-arg", value_name = "FLAG", allow_hyphen_values = true)]
+    llc: Vec<String>,
+    /// A flag for every opt=, such as -passes=instcombine. May be repeated
+    #[arg(long = "opt-arg", value_name = "FLAG", allow_hyphen_values = true)]
+    opt: Vec<String>,
+}
+
+impl Passed {
+    /// The target with those of the flags that it has a program for.
+    pub fn to(&self, mut spec: TargetSpec) -> TargetSpec {
+        spec.llc_args.extend(self.llc.iter().filter(|_| spec.llc.is_some()).cloned());
+        spec.opt_args.extend(self.opt.iter().filter(|_| spec.opt.is_some()).cloned());
+        spec
+    }
+
+    /// The same for several targets. Each flag must reach one of them.
+    pub fn to_all(&self, specs: &[TargetSpec]) -> Result<Vec<TargetSpec>, Error> {
+        let idle = |name: &str| Err(Error::Usage(format!("--{name}-arg needs a --target with `{name}=`")));
+        match () {
+            () if !self.llc.is_empty() && specs.iter().all(|spec| spec.llc.is_none()) => idle("llc"),
+            () if !self.opt.is_empty() && specs.iter().all(|spec| spec.opt.is_none()) => idle("opt"),
+            () => Ok(specs.iter().map(|spec| self.to(spec.clone())).collect()),
+        }
+    }
 }
 
 pub fn freedoms(name: &str) -> Result<EnumSet<Freedom>, String> {
@@ -70,7 +102,7 @@ impl Targeting {
 
     /// The targets that were asked for, or else every device, or else the simulator.
     pub fn specs(&self) -> Result<Vec<TargetSpec>, Error> {
-        let mut specs = self.specs.clone();
+        let mut specs = self.passed.to_all(&self.specs)?;
         for family in [Family::Cuda, Family::Vulkan].into_iter().filter(|_| self.specs.is_empty()) {
             let count = worker()?.devices(&TargetSpec::from(family).backend()).map_or(0, |devices| devices.len());
             specs.extend((0..count).map(|index| device_spec(family, index, count)));
@@ -81,14 +113,14 @@ impl Targeting {
 
     /// Opens a target's device, and learns what it is.
     pub fn open(&self, spec: TargetSpec, denied: EnumSet<Freedom>) -> Result<(Target, Isolated), Error> {
-        let runtime = isolated(&spec, self.timeout)?;
-        Ok((Target::new(spec, runtime.device().clone(), denied)?, runtime))
+        let mut runtime = isolated(&spec, self.timeout)?;
+        Ok((Target::on(spec, &mut runtime, denied)?, runtime))
     }
 
     /// Opens the same device again. When a GPU's driver dies, Vulkan would offer a software one in its place.
     pub fn reopen(&self, target: &Target) -> Result<Box<dyn Runtime>, Error> {
         let runtime = isolated(&target.spec, self.timeout)?;
-        match runtime.device() == &target.device {
+        match target.is_on(runtime.device()) {
             true => Ok(Box::new(runtime)),
             false => Err(target.spec.missing(format!("{} is gone", target.device.name))),
         }

@@ -1,5 +1,7 @@
 //! Legal kernels to PTX text.
 
+mod callee;
+mod link;
 mod mnemonic;
 mod registers;
 
@@ -7,6 +9,7 @@ use std::fmt::Arguments;
 
 use itertools::Itertools;
 use kernels::{Form, Format, Instruction, Kernel, Op, Operand, Scalar, Type, Via};
+pub use link::link;
 use mnemonic::{Mnemonic, TypeName};
 use registers::{Body, Views, Word, Words, put, untyped};
 use targets::{ENTRY_POINT, GROUP_SIZE, PtxVersion, Sm};
@@ -16,13 +19,24 @@ use crate::{
     layout::{Place, places, words},
 };
 
+/// The first version that has `.address_size`.
+const ADDRESS_SIZE: PtxVersion = PtxVersion(2, 3);
+
 pub fn module(profile: &PtxProfile, kernels: &[&Lowered]) -> String {
     let (chip, version) = (profile.chip(), profile.version());
-    let has_address_size = version >= PtxVersion(2, 3);
+    let body = begin(chip, version);
+    let mut emitter = Emitter { profile, body, views: Vec::new(), homes: Vec::new(), labels: 0 };
+    kernels.iter().for_each(|lowered| emitter.kernel(&lowered.kernel));
+    let address_size = if version >= ADDRESS_SIZE { ".address_size 64\n" } else { "" };
+    format!(".version {version}\n.target {chip}\n{address_size}\n{}", entry(version, emitter.body))
+}
+
+/// The start of an entry point: `%in` and `%out` point at this lane's slots, and `%step` leads to the next column's.
+fn begin(chip: Sm, version: PtxVersion) -> Body {
     let mut body = Body::default();
     for buffer in ["in", "out"] {
         put!(body, "ld.param.u64 %{buffer}, [{buffer}puts]");
-        if has_address_size && chip >= Sm(20) {
+        if version >= ADDRESS_SIZE && chip >= Sm(20) {
             put!(body, "cvta.to.global.u64 %{buffer}, %{buffer}");
         }
     }
@@ -36,21 +50,41 @@ pub fn module(profile: &PtxProfile, kernels: &[&Lowered]) -> String {
     put!(body, "add.u64 %out, %out, %step");
     put!(body, "{read} %group, %nctaid.x");
     put!(body, "mul.wide.u32 %step, %group, {}", 8 * GROUP_SIZE);
+    body
+}
 
-    let mut emitter = Emitter { profile, body, views: Vec::new(), homes: Vec::new(), labels: 0 };
-    kernels.iter().for_each(|lowered| emitter.kernel(&lowered.kernel));
-
-    let address_size = if has_address_size { ".address_size 64\n" } else { "" };
-    let entry = match profile.spells_modifiers() {
-        true if has_address_size => {
+fn entry(version: PtxVersion, body: Body) -> String {
+    let head = match () {
+        () if version >= ADDRESS_SIZE => {
             format!(".visible .entry {ENTRY_POINT}(.param .u64 inputs, .param .u64 outputs)\n{{")
         }
-        true => format!(".entry {ENTRY_POINT}(.param .u64 inputs, .param .u64 outputs)\n{{"),
-        false => format!(".entry {ENTRY_POINT}\n{{\n  .param .u64 inputs;\n  .param .u64 outputs;"),
+        () if version >= PtxVersion(1, 4) => {
+            format!(".entry {ENTRY_POINT}(.param .u64 inputs, .param .u64 outputs)\n{{")
+        }
+        () => format!(".entry {ENTRY_POINT}\n{{\n  .param .u64 inputs;\n  .param .u64 outputs;"),
     };
-    let (registers, text) = (emitter.body.declarations(), emitter.body.text);
     let fixed = "  .reg .b64 %in, %out, %step;\n  .reg .b32 %lane, %group;\n";
-    format!(".version {version}\n.target {chip}\n{address_size}\n{entry}\n{fixed}{registers}\n{text}  exit;\n}}\n")
+    format!("{head}\n{fixed}{}\n{}  exit;\n}}\n", body.declarations(), body.text)
+}
+
+/// Calls `access` with the number and address of each of `slots`, a column and a byte in it, while `pointer` moves
+/// through their columns.
+fn each_slot(
+    body: &mut Body,
+    pointer: &str,
+    slots: impl Iterator<Item = (usize, usize)>,
+    mut access: impl FnMut(&mut Body, usize, Arguments),
+) {
+    let in_order = slots.enumerate().sorted_by_key(|(_, (column, _))| *column).collect_vec();
+    for slot in in_order.chunk_by(|(_, a), (_, b)| a.0 == b.0) {
+        for &(at, (_, byte)) in slot {
+            match byte {
+                0 => access(body, at, format_args!("[{pointer}]")),
+                _ => access(body, at, format_args!("[{pointer}+{byte}]")),
+            }
+        }
+        put!(body, "add.u64 {pointer}, {pointer}, %step");
+    }
 }
 
 fn load(body: &mut Body, word: Scalar, address: Arguments) -> Word {
@@ -88,7 +122,9 @@ impl Emitter<'_> {
         self.body.text += &format!("\n  // {}\n", kernel.name);
         let inputs = places(&kernel.params);
         let mut loaded = vec![Word::Immediate(Scalar::Bool, 0); inputs.len()];
-        self.each_slot("%in", &inputs, |body, at, address| loaded[at] = load(body, inputs[at].word, address));
+        each_slot(&mut self.body, "%in", inputs.iter().map(Place::slot), |body, at, address| {
+            loaded[at] = load(body, inputs[at].word, address)
+        });
         let mut loaded = loaded.into_iter();
         for words in kernel.params.iter().map(|&ty| words(ty)) {
             self.define(words.scalar.bits(), loaded.by_ref().take(words.elements()).collect());
@@ -99,17 +135,9 @@ impl Emitter<'_> {
             .iter()
             .flat_map(|&result| self.registers(result.into(), words(kernel.type_of(result)).scalar.bits()));
         let (results, outputs) = (results.collect_vec(), places(&kernel.result_types()));
-        self.each_slot("%out", &outputs, |body, at, address| store(body, outputs[at].word, results[at], address));
-    }
-
-    /// Calls `access` with the number and address of each of `places`, while `pointer` moves through their columns.
-    fn each_slot(&mut self, pointer: &str, places: &[Place], mut access: impl FnMut(&mut Body, usize, Arguments)) {
-        let in_order = (0..places.len()).sorted_by_key(|&at| places[at].column).collect_vec();
-        for slot in in_order.chunk_by(|&a, &b| places[a].column == places[b].column) {
-            slot.iter()
-                .for_each(|&at| access(&mut self.body, at, format_args!("[{pointer}{}]", ["", "+4"][places[at].half])));
-            put!(self.body, "add.u64 {pointer}, {pointer}, %step");
-        }
+        each_slot(&mut self.body, "%out", outputs.iter().map(Place::slot), |body, at, address| {
+            store(body, outputs[at].word, results[at], address)
+        });
     }
 
     fn define(&mut self, bits: u32, words: Words) {

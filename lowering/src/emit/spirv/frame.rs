@@ -150,10 +150,11 @@ impl Frame {
         let local_size = [function.clone(), ExecutionMode::LocalSize.into()].into_iter().chain(size).collect();
         module.parts.execution_modes.push(statement(Op::ExecutionMode, local_size));
         self.float_modes(&mut module, features);
-        let void = module.global(Op::TypeVoid, None, Vec::new());
-        let signature = Operand::IdRef(module.global(Op::TypeFunction, None, ids([void])));
+        let void = module.unique_type(Op::TypeVoid, Vec::new());
+        let signature = Operand::IdRef(module.unique_type(Op::TypeFunction, ids([void])));
+        let (major, minor) = module.parts.header.as_ref().map_or((1, 3), dr::ModuleHeader::version);
         let mut header = dr::ModuleHeader::new(module.id());
-        header.set_version(1, 3);
+        header.set_version(major, minor);
 
         let mut blocks: Vec<dr::Block> = Vec::new();
         for instruction in module.code.into_iter().chain([statement(Op::Return, Vec::new())]) {
@@ -168,8 +169,15 @@ impl Frame {
             Some(self.function),
             vec![FunctionControl::NONE.into(), signature],
         );
-        let entry =
-            [ExecutionModel::GLCompute.into(), function, ENTRY_POINT.into()].into_iter().chain(ids(self.builtins));
+        // From SPIR-V 1.4, an entry point lists every variable that it uses.
+        let interface = self.builtins.into_iter().chain(self.buffers.into_iter().filter(|_| minor >= 4));
+        let entry = [ExecutionModel::GLCompute.into(), function, ENTRY_POINT.into()].into_iter().chain(ids(interface));
+        module.parts.functions.push(dr::Function {
+            def: Some(definition),
+            end: Some(statement(Op::FunctionEnd, Vec::new())),
+            parameters: Vec::new(),
+            blocks,
+        });
         dr::Module {
             header: Some(header),
             memory_model: Some(statement(
@@ -177,12 +185,6 @@ impl Frame {
                 vec![AddressingModel::Logical.into(), MemoryModel::GLSL450.into()],
             )),
             entry_points: vec![statement(Op::EntryPoint, entry.collect())],
-            functions: vec![dr::Function {
-                def: Some(definition),
-                end: Some(statement(Op::FunctionEnd, Vec::new())),
-                parameters: Vec::new(),
-                blocks,
-            }],
             ..module.parts
         }
     }

@@ -3,12 +3,16 @@
 mod assembly;
 mod body;
 mod frame;
+mod link;
 mod module;
 mod opcode;
+mod read;
 
 pub use assembly::text;
 use frame::Frame;
+pub use link::link;
 use module::Module;
+pub use read::read_spirv;
 use rspirv::dr;
 use targets::VulkanFeatures;
 

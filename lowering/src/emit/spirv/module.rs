@@ -1,6 +1,6 @@
 //! The declarations of a SPIR-V module, each made once, and the blocks of its one function.
 
-use kernels::{Constant, Scalar, Type};
+use kernels::{Constant, Format, Scalar, Type};
 use rspirv::{
     dr::{self, Operand},
     spirv::{Capability, Decoration, Op, Word},
@@ -31,7 +31,72 @@ pub fn statement(op: Op, operands: Vec<Operand>) -> dr::Instruction {
     dr::Instruction::new(op, None, None, operands)
 }
 
+/// A module that goes on from one which another compiler wrote.
+impl From<dr::Module> for Module {
+    fn from(parts: dr::Module) -> Self {
+        let mut module = Self { last_id: parts.header.as_ref().map_or(0, |header| header.bound), ..Self::default() };
+        for declared in &parts.types_global_values {
+            let ty = match (declared.class.opcode, &declared.operands[..]) {
+                (Op::TypeBool, _) => Some(Scalar::Bool.into()),
+                (Op::TypeInt, &[Operand::LiteralBit32(bits @ (8 | 16 | 32 | 64)), Operand::LiteralBit32(0)]) => {
+                    Some(Scalar::Unsigned(bits as u8).into())
+                }
+                (Op::TypeFloat, &[Operand::LiteralBit32(bits)]) => [Format::F16, Format::F32, Format::F64]
+                    .into_iter()
+                    .find(|format| format.bits() == bits)
+                    .map(Type::from),
+                (Op::TypeVector, &[Operand::IdRef(element), Operand::LiteralBit32(len @ ..=4)]) => {
+                    module.scalar_of(element).map(|scalar| scalar.times(len as u8))
+                }
+                _ => None,
+            };
+            if let Some((ty, id)) = ty.zip(declared.result_id) {
+                module.floats.extend((declared.class.opcode == Op::TypeFloat).then_some((id, ty.bits())));
+                module.types.insert(ty, id);
+            }
+        }
+        Self { parts, ..module }
+    }
+}
+
 impl Module {
+    /// The type that `id` declares, if the kernel language has it.
+    pub fn type_of(&self, id: Word) -> Option<Type> {
+        self.types.iter().find(|known| *known.1 == id).map(|known| *known.0)
+    }
+
+    pub fn scalar_of(&self, id: Word) -> Option<Scalar> {
+        self.type_of(id).filter(|ty| !ty.is_vector()).map(|ty| ty.scalar)
+    }
+
+    pub fn declaration(&self, id: Word) -> Option<&dr::Instruction> {
+        self.parts.types_global_values.iter().find(|declared| declared.result_id == Some(id))
+    }
+
+    /// The types of the parts of a vector, an array or a struct.
+    pub fn parts_of(&self, id: Word) -> Option<Vec<Word>> {
+        let declared = self.declaration(id)?;
+        let times = |element: Word, len: &Operand| match *len {
+            Operand::LiteralBit32(len @ ..=1024) => Some(vec![element; len as usize]),
+            _ => None,
+        };
+        match (declared.class.opcode, &declared.operands[..]) {
+            (Op::TypeVector, [Operand::IdRef(element), len]) => times(*element, len),
+            (Op::TypeArray, &[Operand::IdRef(element), Operand::IdRef(len)]) => {
+                times(element, self.declaration(len)?.operands.first()?)
+            }
+            (Op::TypeStruct, fields) => fields.iter().map(Operand::id_ref_any).collect(),
+            _ => None,
+        }
+    }
+
+    /// Declares a type, unless it is declared already.
+    pub fn unique_type(&mut self, op: Op, operands: Vec<Operand>) -> Word {
+        let mut declared = self.parts.types_global_values.iter();
+        let same = declared.find(|declared| declared.class.opcode == op && declared.operands == operands);
+        same.and_then(|same| same.result_id).unwrap_or_else(|| self.global(op, None, operands))
+    }
+
     pub fn id(&mut self) -> Word {
         self.last_id += 1;
         self.last_id

@@ -4,6 +4,7 @@ use kernels::{Class, Form, Modifier, Op, Predicate};
 use rspirv::spirv::{GlslStd450Op as Glsl, Op as Core};
 
 /// An instruction of the core language, or of GLSL.std.450.
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Opcode {
     Core(Core),
     Glsl(Glsl),

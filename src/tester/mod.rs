@@ -1,17 +1,22 @@
 //! Lowering, running and judging cases on one target, many to a module.
 
+mod explain;
+mod launch;
+
 use std::time::{Duration, Instant};
 
+pub use explain::Explanation;
+use itertools::Itertools;
 use kernels::Columns;
-use lowering::{Engine, Lowered, Unsupported};
+use launch::Loaded;
+use lowering::{Engine, IrModule, Lowered, Unsupported};
 use reference::{Judgement, Oracle};
 use runtime::{Failure, Runtime};
-use targets::GROUP_SIZE;
 
-use crate::{Case, Error, Kind, Sighting, Target};
-
-/// The most slots in one launch, inputs and outputs together: half of the buffer size that every device takes.
-const LAUNCH_SLOTS: usize = 8 << 20;
+use crate::{
+    Case, Error, Kind, Setback, Sighting, Target, Toolchain,
+    llvm::{Screen, named_functions},
+};
 
 /// A target that is open.
 pub struct Tester<'a> {
@@ -20,6 +25,7 @@ pub struct Tester<'a> {
     /// Its engine.
     pub engine: Engine,
     runtime: Box<dyn Runtime>,
+    screen: Screen,
     /// Whether time is up, so that once a module's failure is explained, the rest of it is not tried.
     is_stopped: &'a dyn Fn() -> bool,
 }
@@ -61,7 +67,7 @@ struct Ready<'c> {
 impl<'a> Tester<'a> {
     /// The tester of `target`, which `runtime` runs.
     pub fn new(target: &'a Target, runtime: Box<dyn Runtime>) -> Self {
-        Self { target, engine: Engine::new(target.profile), runtime, is_stopped: &|| false }
+        Self { target, engine: Engine::new(target.profile), runtime, screen: Screen::default(), is_stopped: &|| false }
     }
 
     /// The same, but it stops looking into a failure once `is_stopped` says so.
@@ -93,7 +99,7 @@ impl<'a> Tester<'a> {
         let mut outcomes = vec![Outcome::Skipped; cases.len()];
         let mut ready = Vec::new();
         for (place, case) in cases.iter().enumerate() {
-            match self.engine.lower(&case.kernel) {
+            match self.lower(case) {
                 Ok(lowered) => ready.push(Ready { place, case, lowered }),
                 Err(cause) => outcomes[place] = Outcome::Unsupported(cause),
             }
@@ -102,6 +108,10 @@ impl<'a> Tester<'a> {
             self.settle(&ready, &mut outcomes, sightings)?;
         }
         Ok(outcomes)
+    }
+
+    fn lower(&mut self, case: &Case) -> Result<Lowered, Unsupported> {
+        self.engine.lower(&case.kernel)
     }
 
     fn settle(
@@ -113,10 +123,10 @@ impl<'a> Tester<'a> {
         let started = Instant::now();
         let fault =
             |kind, log| Outcome::Failed(Fault { kind, log, module: module.iter().map(|ready| ready.place).collect() });
-        let failure = match self.execute(module) {
+        let failure = match self.execute(module).map_err(Failure::from) {
             Ok(outputs) => {
                 for (ready, outputs) in module.iter().zip(outputs) {
-                    let Case { kernel, inputs } = ready.case;
+                    let Case { kernel, inputs, .. } = ready.case;
                     let oracle = Oracle::new(kernel, self.target.rules);
                     let mut judgement = if let Some(sightings) = sightings {
                         let (judgement, reach) = oracle.judge_with_reach(inputs, &outputs);
@@ -144,11 +154,10 @@ impl<'a> Tester<'a> {
             return Ok(());
         }
 
-        // Each part that hangs costs a whole time-out, so those are not halved but tried one by one.
         let has_hung = matches!(&failure, Outcome::Failed(fault) if fault.kind == Kind::Hang);
         let (waited, split) = (started.elapsed(), Instant::now());
         let mut is_explained = false;
-        for part in module.chunks(if has_hung { 1 } else { module.len().div_ceil(2) }) {
+        for part in self.parts(module, &failure) {
             if is_explained && self.is_stopped() {
                 break;
             }
@@ -164,31 +173,44 @@ impl<'a> Tester<'a> {
         Ok(())
     }
 
-    /// The outputs of each kernel of one module.
-    fn execute(&mut self, module: &[Ready]) -> Result<Vec<Columns>, Failure> {
-        let kernels: Vec<_> = module.iter().map(|ready| &ready.lowered).collect();
-        self.runtime.load(&lowering::emit(&self.target.profile, &kernels))?;
-
-        let input_columns: usize = kernels.iter().map(|kernel| kernel.input_columns()).sum();
-        let output_columns: usize = kernels.iter().map(|kernel| kernel.output_columns()).sum();
-        let most_lanes = module.iter().map(|ready| ready.case.inputs.lanes()).max().unwrap_or(0).max(1);
-        let step = (LAUNCH_SLOTS / (input_columns + output_columns) / GROUP_SIZE).clamp(1, 1 << 12) * GROUP_SIZE;
-        let mut outputs: Vec<_> =
-            module.iter().map(|ready| Columns::empty(ready.case.kernel.output_scalars().len())).collect();
-        for start in (0..most_lanes).step_by(step) {
-            let lanes = (most_lanes - start).min(step).next_multiple_of(GROUP_SIZE);
-            let own =
-                |ready: &Ready| start.min(ready.case.inputs.lanes())..(start + lanes).min(ready.case.inputs.lanes());
-            let mut buffer = Vec::with_capacity(input_columns * lanes);
-            module
-                .iter()
-                .for_each(|ready| ready.lowered.write_inputs(&ready.case.inputs, own(ready), lanes, &mut buffer));
-            let results = self.runtime.run(lanes, &buffer, output_columns)?;
-            let mut columns = results.chunks(lanes);
-            for (ready, outputs) in module.iter().zip(&mut outputs) {
-                outputs.append(ready.lowered.read_outputs(&mut columns, own(ready).len()));
-            }
+    /// The parts in which a module that has failed is tried again.
+    fn parts<'m, 'c>(&self, module: &'m [Ready<'c>], failure: &Outcome) -> Vec<&'m [Ready<'c>]> {
+        let log = match failure {
+            // Each part that hangs costs a whole time-out, so those are not halved but tried one by one.
+            Outcome::Failed(Fault { kind: Kind::Hang, .. }) => return module.chunks(1).collect(),
+            Outcome::Failed(Fault { log, .. }) | Outcome::Unsimulated(log) => log.as_str(),
+            _ => "",
+        };
+        let names = (0..module.len()).map(IrModule::name).collect_vec();
+        let named = named_functions(log).find_map(|named| names.iter().position(|name| name == named));
+        match named.filter(|_| self.target.llvm.is_some()) {
+            Some(at) => [&module[at..=at], &module[..at], &module[at + 1..]]
+                .into_iter()
+                .filter(|part| !part.is_empty())
+                .collect(),
+            None => module.chunks(module.len().div_ceil(2)).collect(),
         }
-        Ok(outputs)
+    }
+
+    /// The outputs of each kernel of one module.
+    fn execute(&mut self, module: &[Ready]) -> Result<Vec<Columns>, Setback> {
+        Ok(self.load(module)?.run(&mut *self.runtime)?)
+    }
+
+    fn load<'m>(&mut self, module: &'m [Ready]) -> Result<Loaded<'m>, Setback> {
+        let kernels = module.iter().map(|ready| (&ready.lowered, &ready.case.inputs)).collect_vec();
+        let (code, spare_columns) = match &self.target.llvm {
+            Some(llvm) => {
+                let linked = llvm.build(&mut *self.runtime, &mut self.screen, &Self::ir(llvm, module))?;
+                (linked.code, linked.spare_columns)
+            }
+            None => (lowering::emit(&self.target.profile, &kernels.iter().map(|kernel| kernel.0).collect_vec()), 0),
+        };
+        self.runtime.load(&code)?;
+        Ok(Loaded { kernels, spare_columns })
+    }
+
+    fn ir<'m>(llvm: &Toolchain, module: &'m [Ready]) -> IrModule<'m> {
+        IrModule::new(&llvm.profile, &module.iter().map(|ready| &ready.lowered).collect_vec())
     }
 }

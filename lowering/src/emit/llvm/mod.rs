@@ -1,0 +1,89 @@
+//! Legal kernels to LLVM IR, a function for each. There is no entry point: that is linked to what `llc` makes.
+
+mod body;
+mod frame;
+mod literal;
+
+use std::collections::BTreeSet;
+
+use body::Body;
+use itertools::Itertools;
+use kernels::{Format, Via, ll::Signature};
+
+use crate::{LlvmProfile, Lowered};
+
+/// A module of LLVM IR.
+#[derive(Clone, Debug)]
+pub struct IrModule<'a> {
+    /// Its text.
+    pub text: String,
+    /// The functions that it defines.
+    pub functions: Vec<Function<'a>>,
+}
+
+/// A function of LLVM IR.
+#[derive(Clone, Debug)]
+pub struct Function<'a> {
+    /// Its name, without the `@`.
+    pub name: String,
+    /// Where its inputs and results are.
+    pub signature: Signature,
+    /// What it computes, which says where those lie in the buffers.
+    pub lowered: &'a Lowered,
+}
+
+impl<'a> IrModule<'a> {
+    /// The module of `kernels`, which were lowered for `profile`.
+    pub fn new(profile: &LlvmProfile, kernels: &[&'a Lowered]) -> Self {
+        let (mut text, mut declarations, mut functions) = (String::new(), BTreeSet::new(), Vec::new());
+        for (at, &lowered) in kernels.iter().enumerate() {
+            let mut body = Body::new(profile.version, &mut declarations);
+            let signature = match profile.machine.dialect().filter(|_| lowered.takes(Via::Memory)) {
+                Some(dialect) => frame::memory(&mut body, &lowered.kernel, &dialect, profile.version >= 15),
+                None => frame::values(&mut body, &lowered.kernel),
+            };
+            let function = Function { name: Self::name(at), signature, lowered };
+            let attributes = denormal_attributes(profile.version, &lowered.kernel.ftz);
+            text += &format!("define {}{attributes} {{\n{}}}\n\n", function.head(), body.text);
+            functions.push(function);
+        }
+        declarations.iter().for_each(|declaration| text += &format!("{declaration}\n"));
+        Self { text, functions }
+    }
+
+    /// The name of the function for the kernel at a place.
+    pub fn name(at: usize) -> String {
+        format!("k{at}")
+    }
+}
+
+impl Function<'_> {
+    fn head(&self) -> String {
+        let Signature { convention, params, returns, .. } = &self.signature;
+        let param = |(at, param): (usize, &kernels::ll::Param)| {
+            [&param.ty.to_string(), &param.attributes, &format!("%x{at}")]
+                .into_iter()
+                .filter(|word| !word.is_empty())
+                .join(" ")
+        };
+        let convention = convention.iter().map(|convention| format!("{convention} ")).format("");
+        format!("{convention}{} @{}({})", returns.ty, self.name, params.iter().enumerate().map(param).format(", "))
+    }
+}
+
+/// What follows a function's parameters to say that it flushes these formats.
+fn denormal_attributes(version: u32, flushed: &[Format]) -> String {
+    let (f32, others) = (flushed.contains(&Format::F32), flushed.iter().any(|&format| format != Format::F32));
+    let attributes = match (version >= 23, others, f32) {
+        (_, false, false) => return String::new(),
+        (true, false, true) => "denormal_fpenv(ieee, float: preservesign)",
+        (true, true, false) => "denormal_fpenv(preservesign, float: ieee)",
+        (true, true, true) => "denormal_fpenv(preservesign)",
+        (false, false, true) => r#""denormal-fp-math-f32"="preserve-sign,preserve-sign""#,
+        (false, true, false) => {
+            r#""denormal-fp-math"="preserve-sign,preserve-sign" "denormal-fp-math-f32"="ieee,ieee""#
+        }
+        (false, true, true) => r#""denormal-fp-math"="preserve-sign,preserve-sign""#,
+    };
+    format!(" {attributes}")
+}

@@ -1,0 +1,156 @@
+//! The forms that a version of LLVM IR can spell. Whether a back end can compile them is what is under test.
+
+use std::fmt;
+
+use enumset::{EnumSet, enum_set};
+use kernels::{Form, Format, Kernel, Modifier, Op, Scalar, Type, Via};
+use targets::{PtxVersion, Sm, VulkanFeatures};
+
+use super::{has_only, vulkan};
+
+/// What `llc` compiles for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Machine {
+    /// Nothing: only the optimiser sees the IR.
+    Any,
+    /// An NVIDIA chip and a version of PTX.
+    Nvptx(Sm, PtxVersion),
+    /// A Vulkan device.
+    Spirv(VulkanFeatures),
+}
+
+/// How a machine's kernels are written.
+pub(crate) struct Dialect {
+    pub convention: &'static str,
+    /// What the names of its own intrinsics start with.
+    pub prefix: &'static str,
+    /// The intrinsic that gives the thread's index in its group, after that prefix.
+    pub thread: &'static str,
+}
+
+impl Machine {
+    /// The options that select it, the triple first. `opt` takes only that.
+    pub fn options(self) -> Vec<String> {
+        match self {
+            Self::Any => Vec::new(),
+            Self::Nvptx(chip, PtxVersion(major, minor)) => vec![
+                "-mtriple=nvptx64-nvidia-cuda".to_owned(),
+                format!("-mcpu={chip}"),
+                format!("-mattr=+ptx{major}{minor}"),
+            ],
+            Self::Spirv(_) => {
+                vec!["-mtriple=spirv1.6-unknown-vulkan1.3-library".to_owned(), "-filetype=obj".to_owned()]
+            }
+        }
+    }
+
+    /// There is none where functions cannot take pointers to buffers.
+    pub(crate) fn dialect(self) -> Option<Dialect> {
+        match self {
+            Self::Any | Self::Spirv(_) => None,
+            Self::Nvptx(..) => {
+                Some(Dialect { convention: "ptx_kernel", prefix: "llvm.nvvm.", thread: "read.ptx.sreg.tid.x" })
+            }
+        }
+    }
+
+    /// The other ways to pass a function its values, each with one in how many generated kernels takes it.
+    pub(crate) fn frames(self) -> &'static [(Via, usize)] {
+        match self {
+            Self::Any | Self::Spirv(_) => &[],
+            Self::Nvptx(..) => &[(Via::Memory, 8)],
+        }
+    }
+
+    fn can_flush(self, format: Format) -> bool {
+        match self {
+            Self::Any => true,
+            Self::Nvptx(..) => format == Format::F32,
+            // The attribute says what the environment is, and here nothing makes it so.
+            Self::Spirv(_) => false,
+        }
+    }
+}
+
+/// A major version of LLVM, and a machine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LlvmProfile {
+    /// The version.
+    pub version: u32,
+    /// The machine.
+    pub machine: Machine,
+}
+
+impl LlvmProfile {
+    /// The rules that are used. Any other would do LLVM's work for it, and blame one operation for another's bug.
+    pub(crate) const RULES: EnumSet<Via> = enum_set!(Via::Instruction | Via::ClassBits | Via::ContractPair);
+
+    pub(super) fn holds(&self, ty: Type) -> bool {
+        let is_spelled = !ty.scalar.is_float() || ty.scalar.is_arithmetic();
+        match self.machine {
+            Machine::Spirv(features) => {
+                vulkan::holds(&features, ty)
+                    && (!ty.scalar.is_float() || vulkan::dependable(&features, ty.scalar).is_some())
+            }
+            _ => is_spelled,
+        }
+    }
+
+    pub(super) fn has_instruction(&self, form: Form) -> bool {
+        let since = match form.op {
+            Op::Is(_) => 15,
+            Op::Ldexp => 17,
+            Op::Tanh => 19,
+            Op::MinimumNum | Op::MaximumNum => 20,
+            _ => 0,
+        };
+        let own =
+            if form.op.is_transcendental() { Modifier::Approx.into() } else { Modifier::InRange | Modifier::Signed };
+        let can_flush = |half: Modifier, scalar: Scalar| {
+            !form.has(half) || scalar.format().is_some_and(|format| self.machine.can_flush(format))
+        };
+        // The IR has no instruction that converts a float to its own type.
+        let is_idle = form.op == Op::Cvt && form.ty == form.source && form.is_arithmetic();
+        self.version >= since
+            && !is_idle
+            && has_only(form, own | Modifier::FTZ | Modifier::FLAGS)
+            && can_flush(Modifier::FtzIn, form.source.scalar)
+            && can_flush(Modifier::FtzOut, form.ty.scalar)
+    }
+
+    /// The formats that flush in a function whose kernel has `ftz(wanted)`. One attribute covers all but f32.
+    pub(crate) fn flushed(&self, wanted: &[Format]) -> Vec<Format> {
+        let shares_attribute = |a: Format, b: Format| (a == Format::F32) == (b == Format::F32);
+        let is_flushed = |&format: &Format| {
+            self.machine.can_flush(format) && wanted.iter().any(|&other| shares_attribute(format, other))
+        };
+        Format::ARITHMETIC.into_iter().filter(is_flushed).collect()
+    }
+
+    /// The first form of `kernel` that flushes otherwise than its function's attributes would make it.
+    pub(crate) fn misfit(&self, kernel: &Kernel) -> Option<Form> {
+        let flushed = self.flushed(&kernel.ftz);
+        kernel.body.iter().map(|instruction| instruction.form).find(|&form| form != refitted(form, &flushed))
+    }
+
+    /// Makes a kernel flush just as a function can.
+    pub(crate) fn fit(&self, kernel: &mut Kernel) {
+        kernel.ftz = self.flushed(&kernel.ftz);
+        kernel.body.iter_mut().for_each(|instruction| instruction.form = refitted(instruction.form, &kernel.ftz));
+    }
+}
+
+fn refitted(form: Form, flushed: &[Format]) -> Form {
+    form.without(Modifier::FTZ).under_ftz(flushed)
+}
+
+impl fmt::Display for LlvmProfile {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "LLVM {}", self.version)?;
+        match self.machine {
+            Machine::Any => Ok(()),
+            Machine::Nvptx(chip, _) => write!(f, " for {chip}"),
+            Machine::Spirv(_) => f.write_str(" for this Vulkan device"),
+        }
+    }
+}

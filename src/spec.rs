@@ -1,0 +1,264 @@
+//! Targets as users write them.
+
+use std::{
+    fmt,
+    path::{Path, PathBuf},
+    str::FromStr,
+};
+
+use itertools::Itertools;
+use kernels::text::UnknownName;
+use lowering::{Profile, PtxProfile, PtxProfileError};
+use runtime::{Backend, Capabilities, Selector};
+use strum::{Display, EnumIter, EnumString, IntoEnumIterator};
+use targets::{PtxVersion, Sm, VulkanFeatures};
+
+use crate::Error;
+
+/// The chip that PTX is written for when no GPU decides it.
+const DEFAULT_CHIP: Sm = Sm(90);
+
+/// The name of a target.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumIter, EnumString)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Family {
+    /// An NVIDIA GPU, through the CUDA driver.
+    Cuda,
+    /// A Vulkan device.
+    Vulkan,
+    /// The built-in PTX simulator.
+    PtxSim,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Display, EnumString)]
+#[strum(serialize_all = "kebab-case")]
+enum Key {
+    Device,
+    Arch,
+    Ptx,
+    Ptxas,
+    Llc,
+    Opt,
+    #[strum(serialize = "O")]
+    Optimisation,
+    LlcArg,
+    OptArg,
+}
+
+impl Family {
+    /// Whether its device is a simulator of ulpfuzz's own.
+    pub fn is_simulator(self) -> bool {
+        !matches!(self, Self::Cuda | Self::Vulkan)
+    }
+
+    fn keys(self) -> Vec<Key> {
+        let own: &[Key] = match self {
+            Self::Cuda => &[Key::Device, Key::Arch, Key::Ptx, Key::Ptxas],
+            Self::Vulkan => &[Key::Device],
+            Self::PtxSim => &[Key::Arch, Key::Ptx, Key::Ptxas],
+        };
+        [own, &[Key::Llc, Key::Opt, Key::Optimisation, Key::LlcArg, Key::OptArg]].concat()
+    }
+}
+
+/// `NAME[,key=value]*`, where a comma in a value is doubled.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TargetSpec {
+    /// The name.
+    pub family: Family,
+    /// `device=`.
+    pub device: Option<Selector>,
+    /// `ptxas=`.
+    pub ptxas: Option<PathBuf>,
+    /// `llc=`.
+    pub llc: Option<PathBuf>,
+    /// `opt=`.
+    pub opt: Option<PathBuf>,
+    /// Each `llc-arg=`. Like a program, an argument can run code and write files.
+    pub llc_args: Vec<String>,
+    /// Each `opt-arg=`.
+    pub opt_args: Vec<String>,
+    pub(crate) arch: Option<Sm>,
+    pub(crate) ptx: Option<PtxVersion>,
+    pub(crate) optimisation: Option<u8>,
+}
+
+impl From<Family> for TargetSpec {
+    fn from(family: Family) -> Self {
+        Self {
+            family,
+            device: None,
+            ptxas: None,
+            llc: None,
+            opt: None,
+            llc_args: Vec::new(),
+            opt_args: Vec::new(),
+            arch: None,
+            ptx: None,
+            optimisation: None,
+        }
+    }
+}
+
+impl FromStr for TargetSpec {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        fn set<T: FromStr<Err: fmt::Display>>(slot: &mut Option<T>, key: Key, value: &str) -> Result<(), String> {
+            let value = value.parse().map_err(|cause| format!("bad `{key}={value}`: {cause}"))?;
+            slot.replace(value).map_or(Ok(()), |_| Err(format!("`{key}=` is given twice")))
+        }
+
+        // No argument of a program can hold a NUL.
+        let marked = text.replace(",,", "\0");
+        let mut parts = marked.split(',').map(|part| part.trim().replace('\0', ","));
+        let name = parts.next().unwrap_or_default();
+        let unknown = |_| {
+            format!("{} (there are {})", UnknownName::new("target", &name, Family::iter()), Family::iter().join(", "))
+        };
+        let mut spec = Self::from(name.parse::<Family>().map_err(unknown)?);
+        let keys = spec.family.keys();
+        for part in parts {
+            let split = part.split_once('=').filter(|(_, value)| !value.is_empty());
+            let (word, value) = split.ok_or_else(|| format!("expected `key=value`, found `{part}`"))?;
+            let unknown =
+                || format!("{} ({name} takes {})", UnknownName::new("option", word, &keys), keys.iter().join(", "));
+            match word.parse().ok().filter(|key| keys.contains(key)).ok_or_else(unknown)? {
+                key @ Key::Device => set(&mut spec.device, key, value)?,
+                key @ Key::Arch => set(&mut spec.arch, key, value)?,
+                key @ Key::Ptx => set(&mut spec.ptx, key, value)?,
+                key @ Key::Ptxas => set(&mut spec.ptxas, key, value)?,
+                key @ Key::Llc => set(&mut spec.llc, key, value)?,
+                key @ Key::Opt => set(&mut spec.opt, key, value)?,
+                key @ Key::Optimisation => set(&mut spec.optimisation, key, value)?,
+                Key::LlcArg => spec.llc_args.push(value.to_owned()),
+                Key::OptArg => spec.opt_args.push(value.to_owned()),
+            }
+        }
+        spec.check().map(|()| spec)
+    }
+}
+
+impl fmt::Display for TargetSpec {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let path = |path: &Option<PathBuf>| path.as_deref().map(|path| path.display().to_string());
+        let once = [
+            (Key::Device, self.device.as_ref().map(ToString::to_string)),
+            (Key::Arch, self.arch.as_ref().map(ToString::to_string)),
+            (Key::Ptx, self.ptx.as_ref().map(ToString::to_string)),
+            (Key::Ptxas, path(&self.ptxas)),
+            (Key::Opt, path(&self.opt)),
+            (Key::Llc, path(&self.llc)),
+            (Key::Optimisation, self.optimisation.as_ref().map(ToString::to_string)),
+        ];
+        let repeated = [(Key::OptArg, &self.opt_args), (Key::LlcArg, &self.llc_args)];
+        let repeated =
+            repeated.into_iter().flat_map(|(key, values)| values.iter().map(move |value| (key, value.clone())));
+        self.family.fmt(f)?;
+        let mut values = once.into_iter().filter_map(|(key, value)| Some((key, value?))).chain(repeated);
+        values.try_for_each(|(key, value)| write!(f, ",{key}={}", value.replace(',', ",,")))
+    }
+}
+
+impl TargetSpec {
+    fn check(&self) -> Result<(), String> {
+        let refuse = |cause: &str| Err(cause.to_owned());
+        match self.optimisation {
+            Some(4..) if self.has_llvm() => return refuse("with `llc=` or `opt=`, `O=` is a level from 0 to 3"),
+            Some(_) if !self.has_levels() => return refuse("on this target, `O=` needs `llc=` or `opt=`"),
+            Some(5..) => return refuse("`O=` is a level from 0 to 4"),
+            _ if self.llc.is_none() && !self.llc_args.is_empty() => return refuse("`llc-arg=` needs `llc=`"),
+            _ if self.opt.is_none() && !self.opt_args.is_empty() => return refuse("`opt-arg=` needs `opt=`"),
+            _ => {}
+        }
+        // The oldest chip takes every version, so that only the version itself is checked.
+        match PtxProfile::new(self.arch.unwrap_or(Sm(10)), self.ptx) {
+            // It is for llc to say which chips there are.
+            Err(PtxProfileError::UnknownChip(_)) if self.llc.is_some() => Ok(()),
+            checked => checked.map(drop).map_err(|cause| cause.to_string()),
+        }
+    }
+
+    /// Whether LLVM compiles or optimises its code.
+    pub fn has_llvm(&self) -> bool {
+        self.llc.is_some() || self.opt.is_some()
+    }
+
+    fn has_levels(&self) -> bool {
+        self.has_llvm() || self.family == Family::Cuda
+    }
+
+    /// The same target at `O=0`, if its compiler has levels and it is at another.
+    pub fn unoptimised(&self) -> Option<Self> {
+        (self.has_levels() && self.optimisation != Some(0)).then(|| Self { optimisation: Some(0), ..self.clone() })
+    }
+
+    /// Every outside program that it names.
+    pub fn programs(&self) -> impl Iterator<Item = &Path> {
+        [&self.ptxas, &self.opt, &self.llc].into_iter().filter_map(Option::as_deref)
+    }
+
+    /// The same, to change them.
+    pub fn programs_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        [&mut self.ptxas, &mut self.opt, &mut self.llc].into_iter().flatten()
+    }
+
+    /// What runs its code.
+    pub fn backend(&self) -> Backend {
+        let (device, ptxas) = (self.device.clone(), self.ptxas.clone());
+        match self.family {
+            Family::Cuda => {
+                Backend::Cuda { device, ptxas, optimisation: self.optimisation.filter(|_| !self.has_llvm()) }
+            }
+            Family::Vulkan => Backend::Vulkan { device },
+            // What llc writes is validated before it has an entry point.
+            Family::PtxSim => Backend::PtxSim { ptxas: ptxas.filter(|_| self.llc.is_none()) },
+        }
+    }
+
+    /// The error for a device of this target that is missing or lost.
+    pub fn missing(&self, cause: impl fmt::Display) -> Error {
+        Error::Missing(self.to_string(), cause.to_string())
+    }
+
+    /// Whether its profile depends on the device.
+    pub fn profile_needs_device(&self) -> bool {
+        self.family != Family::PtxSim && self.arch.is_none()
+    }
+
+    /// What its device takes: these capabilities, or those of a typical one.
+    pub(crate) fn capabilities(&self, known: Option<Capabilities>) -> Capabilities {
+        known.unwrap_or(match self.family {
+            Family::Vulkan => Capabilities::Vulkan(VulkanFeatures::COMMON),
+            Family::Cuda | Family::PtxSim => Capabilities::Ptx(Sm(u16::MAX), PtxVersion(u8::MAX, 0)),
+        })
+    }
+
+    /// Whether code may be written for `chip`: the one that is asked for, or else any up to the usual one.
+    pub(crate) fn admits(&self, chip: Sm, known: Option<Capabilities>) -> bool {
+        match (self.arch, known) {
+            (Some(arch), _) => chip == arch,
+            (None, Some(Capabilities::Ptx(own, _))) if self.family == Family::Cuda => chip <= own,
+            (None, _) => chip <= DEFAULT_CHIP,
+        }
+    }
+
+    /// The engine's profile on a device with these capabilities, or on a typical one.
+    pub fn profile(&self, known: Option<Capabilities>) -> Result<Profile, Error> {
+        let (newest_chip, newest_version) = match self.capabilities(known) {
+            Capabilities::Vulkan(features) => return Ok(Profile::Vulkan(features)),
+            Capabilities::Ptx(chip, version) => (chip, version),
+        };
+        let chips = PtxProfile::all().rev().filter(|profile| self.admits(profile.chip(), known));
+        let mut profiles = chips.filter_map(|profile| {
+            PtxProfile::new(profile.chip(), self.ptx.or(Some(profile.version().min(newest_version)))).ok()
+        });
+        let profile =
+            profiles.next().filter(|profile| profile.chip() <= newest_chip && profile.version() <= newest_version);
+        profile.map(Profile::Ptx).ok_or_else(|| self.too_new(newest_chip, newest_version))
+    }
+
+    pub(crate) fn too_new(&self, newest_chip: Sm, newest_version: PtxVersion) -> Error {
+        self.missing(format!("it runs up to {newest_chip} and PTX {newest_version}"))
+    }
+}
