@@ -144,7 +144,7 @@ impl<'c, 'a> Reader<'c, 'a> {
         }
         let guard =
             if cursor.eat(b'@') { Some(Guard { when: !cursor.eat(b'!'), predicate: cursor.name()? }) } else { None };
-        let (word, line) = (cursor.name()?, cursor.line());
+        let (word, line) = (cursor.qualified_name()?, cursor.line());
         if guard.is_none() && !word.contains('.') && cursor.eat(b':') {
             return decoder.label(word, line);
         }

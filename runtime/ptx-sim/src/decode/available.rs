@@ -1,9 +1,25 @@
-//! Which chips and versions offer an instruction, from sm_32 and version 3.1 on.
+//! Which instructions exist, and which chips and versions offer them, from sm_32 and version 3.1 on.
 
 use super::Dialect;
 use crate::error::{Error, Result};
 use crate::syntax::{Mnemonic, Modifier, Opcode, Type};
 use softfloat::Format;
+
+/// Whether the decoder has every form like `op`: the float instructions, in the versions that the manual describes.
+///
+/// A few forms that only ptxas accepts are left out, since nobody can say what they mean.
+pub fn is_fully_known(op: &Opcode, dialect: Dialect) -> bool {
+    let only_for_ptxas = match (op.mnemonic, op.types()) {
+        (Mnemonic::Fma, [Type::BF16 | Type::BF16X2]) => !op.has(Modifier::Rn),
+        (Mnemonic::Rcp, [Type::F64]) | (Mnemonic::Set, [Type::BF16, Type::BF16]) => true,
+        _ => false,
+    };
+    op.types().iter().any(|ty| ty.format().is_some())
+        && !matches!(op.mnemonic, Mnemonic::Ld | Mnemonic::St | Mnemonic::Mov)
+        && ((3, 2)..=(9, 1)).contains(&dialect.version)
+        && !dialect.is_sm_1x()
+        && !only_for_ptxas
+}
 
 /// The oldest chip and version that have a feature.
 #[derive(Clone, Copy, Default)]

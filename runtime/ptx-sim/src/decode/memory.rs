@@ -37,7 +37,9 @@ impl Shape {
     fn of(op: &mut Opcode) -> Result<Self> {
         let element = op.only_type(Type::is_storable)?;
         let count = op.choose(&[(Modifier::V2, 2), (Modifier::V4, 4)]).unwrap_or(1);
-        let space = (!op.take(Modifier::Param)).then(|| op.choose(SPACES).unwrap_or(Space::Generic));
+        let is_parameter =
+            [Modifier::Param, Modifier::EntryParam, Modifier::FuncParam].into_iter().any(|it| op.take(it));
+        let space = (!is_parameter).then(|| op.choose(SPACES).unwrap_or(Space::Generic));
         if space.is_some() {
             op.take(Modifier::Volatile);
         }

@@ -102,6 +102,7 @@ impl<'a> Decoder<'a> {
             Some(Guard { predicate, when }) => Some((self.read(Term::Name(predicate), Type::PRED)?, when)),
             None => None,
         };
+        op.is_fully_known = available::is_fully_known(op, self.dialect);
         let needs = Needs::of(op, args.len(), self.dialect);
         if matches!(op.mnemonic, Mnemonic::Bra | Mnemonic::Ret | Mnemonic::Exit) {
             self.jump(guard, op, args)?;

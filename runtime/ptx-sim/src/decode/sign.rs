@@ -35,10 +35,7 @@ impl Decoder<'_> {
         let count = if ty == Type::F32 && args.len() == 4 { 3 } else { 2 };
         let flush = self.flushes(op, ty);
         let has_options = ty != Type::F64;
-        if !has_options && op.has(Modifier::PropagateNan) {
-            return Err(self.invalid(format!("`{}` does not exist: `.NaN` is not for f64", op.text)));
-        }
-        let rule = if op.take(Modifier::PropagateNan) { NanRule::Propagate } else { NanRule::Ignore };
+        let rule = if has_options && op.take(Modifier::PropagateNan) { NanRule::Propagate } else { NanRule::Ignore };
         let magnitudes = has_options && op.take(Modifier::Abs);
         let xorsign = magnitudes && count == 2 && op.must_choose(&[(Modifier::Xorsign, true)])?;
 

@@ -81,6 +81,17 @@ impl<'a> Cursor<'a> {
         }
     }
 
+    /// A name that may go on after `::`, as `ld.param::func.b32` does.
+    #[inline]
+    pub fn qualified_name(&mut self) -> Result<&'a str> {
+        let first = self.name()?;
+        let start = self.at - first.len();
+        while self.rest().starts_with("::") {
+            self.take("::".len(), |byte| IN_WORD[usize::from(byte)]);
+        }
+        Ok(&self.text[start..self.at])
+    }
+
     /// A dot and the word after it, up to the next dot.
     pub fn directive(&mut self) -> Result<&'a str> {
         match self.peek() {

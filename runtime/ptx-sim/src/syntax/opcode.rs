@@ -55,7 +55,8 @@ keywords! { Modifier:
     Subnormal "subnormal"
     Wide "wide" F4e "f4e" B4e "b4e" Rc8 "rc8" Ecl "ecl" Ecr "ecr" Rc16 "rc16"
     L "l" R "r" Clamp "clamp" Wrap "wrap" Shiftamt "shiftamt"
-    Param "param" Global "global" Local "local" To "to" Nc "nc" Volatile "volatile" V2 "v2" V4 "v4" Uni "uni"
+    Param "param" EntryParam "param::entry" FuncParam "param::func" Global "global" Local "local"
+    To "to" Nc "nc" Volatile "volatile" V2 "v2" V4 "v4" Uni "uni"
 }
 
 impl Modifier {
@@ -69,6 +70,8 @@ pub struct Opcode<'a> {
     pub mnemonic: Mnemonic,
     pub line: u32,
     pub text: &'a str,
+    /// Whether the decoder knows every form of this kind, so that one which it refuses does not exist.
+    pub is_fully_known: bool,
     types: ArrayVec<Type, 2>,
     modifiers: u128,
     /// The modifiers that a decoder has looked for.
@@ -80,7 +83,15 @@ impl<'a> Opcode<'a> {
         let unknown = || unknown(text, line);
         let mut parts = text.split(['.']);
         let mnemonic = parts.next().and_then(Mnemonic::parse).ok_or_else(unknown)?;
-        let mut opcode = Self { mnemonic, line, text, types: ArrayVec::new(), modifiers: 0, sought: Cell::new(0) };
+        let mut opcode = Self {
+            mnemonic,
+            line,
+            text,
+            is_fully_known: false,
+            types: ArrayVec::new(),
+            modifiers: 0,
+            sought: Cell::new(0),
+        };
         for part in parts {
             if let Some(ty) = Type::parse(part) {
                 opcode.types.try_push(ty).map_err(|_| unknown())?;
@@ -95,7 +106,15 @@ impl<'a> Opcode<'a> {
     /// An opcode that stands in no text.
     pub fn new(mnemonic: Mnemonic, types: &[Type], modifiers: &[Modifier]) -> Self {
         let modifiers = modifiers.iter().fold(0, |all, modifier| all | modifier.bit());
-        Self { mnemonic, line: 0, text: "", types: types.iter().copied().collect(), modifiers, sought: Cell::new(0) }
+        Self {
+            mnemonic,
+            line: 0,
+            text: "",
+            is_fully_known: false,
+            types: types.iter().copied().collect(),
+            modifiers,
+            sought: Cell::new(0),
+        }
     }
 
     pub fn types(&self) -> &[Type] {
@@ -153,7 +172,12 @@ impl<'a> Opcode<'a> {
         self.require(self.modifiers == 0)
     }
 
+    /// The error for a form that the decoder does not have.
+    #[cold]
     pub fn unknown(&self) -> Error {
+        if self.is_fully_known {
+            return Error::invalid(self.line, format!("there is no instruction `{}`", self.text));
+        }
         unknown(self.text, self.line)
     }
 }

@@ -42,7 +42,7 @@ fn a_function_loops_returns_and_exits_in_each_place_that_calls_it() {
 #[test]
 fn parameters_are_bytes_whatever_widths_reach_them() {
     let function = ".func (.param .align 8 .b8 r[8]) f(.param .align 16 .b8 v[16], .param .align 1 .b8 flags[1]) {
-        .reg .b16 h<4>; .reg .b32 w<2>; ld.param.v2.b32 {w0, w1}, [v+8]; ld.param.s8 h0, [v+1]; ld.param.u8 h1, [flags+1];
+        .reg .b16 h<4>; .reg .b32 w<2>; ld.param::func.v2.b32 {w0, w1}, [v+8]; ld.param.s8 h0, [v+1]; ld.param.u8 h1, [flags+1];
         st.param.b32 [r+4], w1; st.param.v2.b16 [r], {h0, h1}; }";
     let body = "{ .param .align 16 .b8 v[16]; .param .align 1 .b8 flags[1]; .param .align 8 .b8 r[8];
         st.param.v4.b32 [v], {0x8000, 1, 2, id}; st.param.b16 [v+14], 5; st.param.b8 [flags+1], 1; st.param.b8 [flags], 0;

@@ -31,6 +31,24 @@ fn wrong_ptx_is_invalid() {
         "ld.global.v2.u32 r0, [in];",
         "ld.param.u64 d0, [nothing];",
         "mov.b32 r0, {h0, h1, h2};",
+        "add.rn.rz.f32 r0, r1, r2;",
+        "add.ftz.f64 d0, d1, d2;",
+        "add.rz.f16 h0, h1, h2;",
+        "add.sat.bf16 h0, h1, h2;",
+        "add.tf32 r0, r1, r2;",
+        "fma.f32 r0, r1, r2, r3;",
+        "mad.f32 r0, r1, r2, r3;",
+        "div.f32 r0, r1, r2;",
+        "div.f64 d0, d1, d2;",
+        "min.nan.f32 r0, r1, r2;",
+        "min.xorsign.f32 r0, r1, r2;",
+        "tanh.approx.ftz.f32 r0, r1;",
+        "ex2.approx.bf16 h0, h1;",
+        "cvt.f16.f32 h0, r1;",
+        "cvt.rn.f64.f32 d0, r1;",
+        "cvt.rn.s32.f32 r0, r1;",
+        "cvt.rn.e4m3x2.f32 h0, r1, r2;",
+        "setp.lt.ftz.bf16 p0, h1, h2;",
         "min.NaN.f64 d0, d1, d2;",
         "lop3.b32 r0, r1, r2, r3, r4;",
         "add.s64 d0, inputs, 8;",
@@ -53,29 +71,14 @@ fn wrong_ptx_is_invalid() {
 fn what_is_not_known_is_never_guessed() {
     for body in [
         "frobnicate.b32 r0;",
-        "add.rn.rz.f32 r0, r1, r2;",
         "add.ftz.ftz.f32 r0, r1, r2;",
-        "add.ftz.f64 d0, d1, d2;",
-        "add.rz.f16 h0, h1, h2;",
-        "add.sat.bf16 h0, h1, h2;",
         "add.rn.u32 r0, r1, r2;",
-        "add.tf32 r0, r1, r2;",
-        "fma.f32 r0, r1, r2, r3;",
-        "mad.f32 r0, r1, r2, r3;",
         "fma.rn.oob.f16 h0, h1, h2, h3;",
-        "div.f32 r0, r1, r2;",
-        "div.f64 d0, d1, d2;",
-        "min.nan.f32 r0, r1, r2;",
-        "min.xorsign.f32 r0, r1, r2;",
-        "tanh.approx.ftz.f32 r0, r1;",
-        "ex2.approx.bf16 h0, h1;",
+        "fma.rz.bf16 h0, h1, h2, h3;",
         "setp.lt.b32 p0, r1, r2;",
-        "cvt.f16.f32 h0, r1;",
-        "cvt.rn.f64.f32 d0, r1;",
-        "cvt.rn.s32.f32 r0, r1;",
         "cvt.sat.s32.s16 r0, h1;",
-        "cvt.rn.e4m3x2.f32 h0, r1, r2;",
         "cvt.rn.satfinite.e2m3x2.f32 h0, r1, r2;",
+        "ld.global.L1::evict_last.f32 r0, [in];",
         "ld.shared.u32 r0, [in];",
         "mov.u32 r0, %laneid;",
         "add.u32 r0, r1, 1+2;",
@@ -86,6 +89,8 @@ fn what_is_not_known_is_never_guessed() {
     ] {
         assert!(matches!(error(body), Error::Unknown { line: 2, .. }), "{body:.80}: {}", error(body));
     }
+    let newer = module(".version 9.2 .target sm_100", "add.ftz.f64 d0, d1, d2;");
+    assert!(matches!(Module::parse(&newer), Err(Error::Unknown { .. })));
     for text in [&format!("{MODERN} .func f(.reg .b32 a) {{}}"), ".version 1.3 .target sm_10, map_f64_to_f32"] {
         assert!(matches!(Module::parse(text), Err(Error::Unknown { line: 1, .. })), "{text}");
     }

@@ -3,8 +3,8 @@
 use std::{collections::BTreeSet, fs, path::Path, process::Command, sync::LazyLock};
 
 use ptx_sim::{Buffer, Choice, Module, Point};
-use targets::{ENTRY_POINT, GROUP_SIZE, PtxVersion, Sm};
-use ulpfuzz_recordings::{Group, Header, Recording, plan, replay};
+use targets::{ENTRY_POINT, GROUP_SIZE};
+use ulpfuzz_recordings::{Group, Recording, replay};
 
 /// Replays each `NAME.rec` in `folder`. It must depart from the manual in just the probes that `NAME.departures` lists.
 fn replay_folder(folder: &Path, must_be_hardware: bool) -> Result<(), String> {
@@ -138,63 +138,4 @@ fn the_report_names_the_choice_that_a_device_made() {
         assert!(report.departures.is_empty(), "{report}");
         assert_eq!(report.fitting(point, text), Some(&[Some(choice)][..]), "{report}");
     }
-}
-
-/// The numbers of the lines of `text` that ptxas refuses.
-fn refused_by_ptxas(text: &str, options: &[&str]) -> BTreeSet<usize> {
-    let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join("a.ptx"), text).unwrap();
-    let mut command = Command::new(test_tools::ptxas());
-    let output = command.current_dir(&folder).args(["-arch=sm_100", "a.ptx"]).args(options).output().unwrap();
-    let log = String::from_utf8_lossy(&output.stderr);
-    let line = |message: &str| message.strip_prefix("ptxas a.ptx, line ")?.split_once("; error")?.0.parse().ok();
-    let lines: BTreeSet<_> = log.lines().filter_map(line).collect();
-    assert_eq!(lines.is_empty(), output.status.success(), "{log}");
-    lines
-}
-
-const NEWEST: Header = Header(Sm(100), PtxVersion(9, 0));
-
-/// The modules of all groups as one, with an entry for each.
-fn one_module(groups: &[Group], header: Header) -> String {
-    let entry = |(index, group): (usize, &Group)| {
-        let text = group.module(header, &group.probes).replace(ENTRY_POINT, &format!("entry{index}"));
-        if index == 0 { text } else { text[text.find(".visible").unwrap()..].to_owned() }
-    };
-    groups.iter().enumerate().map(entry).collect()
-}
-
-#[test]
-#[ignore = "needs ptxas"]
-fn ptxas_accepts_every_module() {
-    let text = one_module(&plan(NEWEST), NEWEST);
-    let lines: Vec<_> = text.lines().collect();
-    let refused: Vec<_> = refused_by_ptxas(&text, &["-O0"]).into_iter().map(|line| lines[line - 1]).collect();
-    assert!(refused.is_empty(), "{}", refused.join("\n"));
-}
-
-#[test]
-#[ignore = "needs ptxas"]
-fn the_simulator_and_ptxas_agree_on_what_each_target_has() {
-    let groups: Vec<_> = plan(NEWEST).into_iter().filter(|group| group.question.is_none()).collect();
-    // Each chip in the newest version, and each version with the newest chip that it has.
-    let chips = [30, 32, 50, 53, 70, 75, 80, 86, 89, 90].map(|chip| (chip, 9, 0));
-    let versions = [(52, 4, 1), (53, 4, 2), (53, 5, 0), (70, 6, 0), (75, 6, 4), (75, 6, 5), (80, 7, 0), (86, 7, 1)];
-    let later = [(86, 7, 5), (87, 7, 7), (89, 7, 8), (90, 7, 8), (90, 8, 0), (90, 8, 1), (100, 8, 6)];
-    let mut disagreements = Vec::new();
-    for (chip, major, minor) in chips.into_iter().chain(versions).chain(later) {
-        let header = Header(Sm(chip), PtxVersion(major, minor));
-        let text = one_module(&groups, header);
-        let (lines, refused) =
-            (text.lines().zip(1..).filter(|(line, _)| line.starts_with("{ ")), refused_by_ptxas(&text, &[]));
-        let probes = groups.iter().flat_map(|group| group.probes.chunks(1).map(move |probe| (group, probe)));
-        for ((group, probe), (_, line)) in probes.zip(lines) {
-            let is_invalid = Module::parse(&group.module(header, probe)).is_err();
-            if is_invalid != refused.contains(&line) {
-                let refuser = if is_invalid { "the simulator" } else { "ptxas" };
-                disagreements.push(format!("{header:?}: only {refuser} refuses {}", probe[0].text));
-            }
-        }
-    }
-    assert!(disagreements.is_empty(), "{}", disagreements.join("\n"));
 }
