@@ -27,7 +27,7 @@ pub use error::{Error, Status};
 pub use finding::{Finding, Kind, Mismatch, Record};
 pub use llvm::{Setback, Tool, Toolchain};
 pub use out::OutDir;
-pub use source::read_tests;
+pub use source::{read_ll, read_tests};
 pub use spec::{Family, TargetSpec};
 pub use standalone::{Standalone, WrongAt};
 pub use sweep::{Sweep, SweepError, SweepPlan, SweepRow, SweepTable, Worst};

@@ -2,7 +2,10 @@
 
 use std::{fs::File, io::Read, path::Path};
 
-use kernels::text::{Test, parse};
+use kernels::{
+    ll,
+    text::{Test, parse},
+};
 
 use crate::Error;
 
@@ -26,4 +29,9 @@ pub fn read_tests(path: &Path) -> Result<Vec<Test>, Error> {
     let tests = parse(&read_text(path)?).map_err(in_file)?;
     tests.iter().try_for_each(reference::check_expectations).map_err(in_file)?;
     Ok(tests)
+}
+
+/// The functions of a `.ll` file.
+pub fn read_ll(path: &Path) -> Result<ll::Module, Error> {
+    ll::parse(&read_text(path)?).map_err(|cause| Error::Text(path.to_owned(), cause))
 }

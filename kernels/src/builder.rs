@@ -50,6 +50,11 @@ impl Builder {
         (0..self.0.borrow().params.len()).map(|at| Value(at).into()).collect()
     }
 
+    /// The number of parameters and instructions so far.
+    pub fn value_count(&self) -> usize {
+        self.0.borrow().value_count()
+    }
+
     /// The type of an operand.
     pub fn type_of(&self, operand: Operand) -> Type {
         self.0.borrow().type_of(operand)

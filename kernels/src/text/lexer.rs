@@ -5,7 +5,7 @@ use std::fmt;
 use super::{Position, TextError};
 
 /// Longer than the exact decimal of any f64, and short enough that no token is costly.
-const MAX_TOKEN: usize = 2_000;
+pub const MAX_TOKEN: usize = 2_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Token<'a> {

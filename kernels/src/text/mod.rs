@@ -1,13 +1,14 @@
 //! The text form, `.ulp`: the fuzzer's printout, the reproducer and the regression test.
 
 mod lexer;
-mod literal;
+pub(crate) mod literal;
 mod mnemonic;
 mod parser;
 mod printer;
 
 use std::fmt::Display;
 
+pub(crate) use lexer::MAX_TOKEN;
 pub use mnemonic::MnemonicError;
 pub use parser::{MAX_INSTRUCTIONS, MAX_PARAMS, parse};
 pub use printer::{Bits, Readable};
