@@ -1,10 +1,10 @@
 //! Which kernel and inputs each case number stands for.
 
 use generator::{Entropy, Filter, Menu, Mix, Offer, OpPattern, Stream, hard_inputs, random_kernel};
-use kernels::{Columns, Kernel, text::Test};
+use kernels::{Columns, Form, Kernel, Modifier, text::Test};
 use lowering::Engine;
 
-use crate::{Error, Target};
+use crate::{Error, Target, Written};
 
 /// The number of cases in a row that share a mix of operations.
 const BLOCK: u64 = 16;
@@ -16,12 +16,14 @@ pub struct Case {
     pub kernel: Kernel,
     /// Its inputs.
     pub inputs: Columns,
+    /// The function of LLVM IR that the kernel was read from. LLVM gets that, for as long as the kernel is unchanged.
+    pub written: Option<Written>,
 }
 
 impl Case {
     /// The case of `kernel` on `inputs`.
     pub fn new(kernel: Kernel, inputs: Columns) -> Self {
-        Self { kernel, inputs }
+        Self { kernel, inputs, written: None }
     }
 
     /// The kernel with a run line for one lane.
@@ -57,12 +59,29 @@ pub struct Cases {
     menus: Vec<Menu>,
 }
 
+/// The engines that a target's kernels pass through.
+struct Engines {
+    first: Engine,
+    after_opt: Option<Engine>,
+}
+
+impl Engines {
+    fn new(target: &Target) -> Self {
+        Self { first: Engine::new(target.profile), after_opt: target.profile_after_opt().map(Engine::new) }
+    }
+
+    fn cost(&mut self, form: Form) -> Option<u32> {
+        let first = self.first.cost(form)?;
+        self.after_opt.as_mut().map_or(Some(first), |engine| engine.cost(form.without(Modifier::FLAGS)))
+    }
+}
+
 impl Cases {
     /// The cases for some targets. Where these differ, every other block keeps to what all of them support, and the
     /// rest go through what each supports.
     pub fn new(settings: Settings, targets: &[Target]) -> Result<Self, Error> {
-        let mut engines: Vec<_> = targets.iter().map(|target| Engine::new(target.profile)).collect();
-        let menu = |engines: &mut [Engine]| {
+        let mut engines: Vec<_> = targets.iter().map(Engines::new).collect();
+        let menu = |engines: &mut [Engines]| {
             Menu::new(settings.filter.clone(), |form| {
                 let cost = engines.iter_mut().try_fold(0, |most, engine| Some(engine.cost(form)?.max(most)))?;
                 Some(Offer { cost, is_leaf: targets.iter().any(|target| target.rules.language.clouds_its_uses(form)) })
@@ -102,7 +121,7 @@ impl Cases {
             (numbers.start.max(block * BLOCK)..numbers.end.min((block + 1) * BLOCK)).map(move |number| {
                 let kernel = random_kernel(&mix, length, &mut Entropy::seeded(seed, Stream::Kernel, number));
                 let inputs = hard_inputs(&kernel, inputs, &mut Entropy::seeded(seed, Stream::Inputs, number));
-                Case { kernel: Kernel { name: format!("case_{number}"), ..kernel }, inputs }
+                Case::new(Kernel { name: format!("case_{number}"), ..kernel }, inputs)
             })
         };
         blocks.flat_map(in_block).collect()

@@ -25,7 +25,7 @@ pub use cases::{Case, Cases, Settings};
 pub use coverage::{Coverage, Sighting};
 pub use error::{Error, Status};
 pub use finding::{Finding, Kind, Mismatch, Record};
-pub use llvm::{Setback, Tool, Toolchain};
+pub use llvm::{Setback, Tool, Toolchain, Written, installed};
 pub use out::OutDir;
 pub use source::{read_ll, read_tests};
 pub use spec::{Family, TargetSpec};

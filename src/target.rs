@@ -46,6 +46,9 @@ impl Target {
             (None, Profile::Vulkan(features)) => Language::Vulkan(features),
             (None, _) => Language::Ptx,
         };
+        if spec.llc.is_none() {
+            spec.profile(Some(device.capabilities))?;
+        }
         device.driver.extend(llvm.iter().flat_map(Toolchain::tools).map(|tool| format!(", {}", tool.name)));
         Ok(Self { spec, device, profile, rules: Rules { language, denied }, llvm })
     }
@@ -54,6 +57,12 @@ impl Target {
     pub fn is_on(&self, device: &Device) -> bool {
         self.device.driver.starts_with(&device.driver)
             && self.device == Device { driver: self.device.driver.clone(), ..device.clone() }
+    }
+
+    /// What the engine lowers `opt`'s output for, where there is no `llc` and the device is real.
+    pub(crate) fn profile_after_opt(&self) -> Option<Profile> {
+        let is_needed = self.spec.opt.is_some() && self.spec.llc.is_none() && !self.spec.family.is_simulator();
+        self.spec.profile(Some(self.device.capabilities)).ok().filter(|_| is_needed)
     }
 
     /// The device's driver, as a culprit.

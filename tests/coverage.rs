@@ -19,7 +19,7 @@ fn simulator() -> (Target, Box<dyn Runtime>) {
 
 fn sightings(text: &str) -> Vec<Sighting> {
     let (test, (target, runtime)) = (kernels::text::parse(text).unwrap().remove(0), simulator());
-    Tester::new(&target, runtime).test_with_coverage(&[Case { kernel: test.kernel, inputs: test.inputs }]).unwrap().1
+    Tester::new(&target, runtime).test_with_coverage(&[Case::new(test.kernel, test.inputs)]).unwrap().1
 }
 
 fn only(op: &str, ty: &str) -> Filter {

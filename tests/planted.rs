@@ -31,6 +31,7 @@ fn every_form_by_every_rule_is_right_on_the_simulator() {
                     let mut kernel = form.kernel();
                     kernel.body[0].via = rule.into();
                     cases.push(Case {
+                        written: None,
                         inputs: hard_inputs(&kernel, 128, &mut Entropy::seeded(0, Stream::Inputs, 0)),
                         kernel,
                     });

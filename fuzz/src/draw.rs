@@ -18,7 +18,8 @@ pub fn case(bytes: &mut Unstructured, menu: &Menu, engine: &mut Engine) -> arbit
     let kernel = random_kernel(&Mix::new(menu, &mut mix), None, &mut choices);
     let mut kernel = Kernel { name: "fuzzed".to_owned(), ..kernel };
     engine.draw_lowerings(&mut kernel, |end| lowerings.below(end));
-    Ok(Case { inputs: hard_inputs(&kernel, LANES, &mut inputs), kernel })
+    let inputs = hard_inputs(&kernel, LANES, &mut inputs);
+    Ok(Case::new(kernel, inputs))
 }
 
 /// The case with a run line for every input.

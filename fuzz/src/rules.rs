@@ -47,7 +47,7 @@ impl Input {
     ///
     /// If that fails, or if the target may then give a result that is illegal for the kernel.
     pub fn check(self) {
-        let (Case { kernel, inputs }, language) = (&self.case, profiles::language(&self.profile()));
+        let (Case { kernel, inputs, .. }, language) = (&self.case, profiles::language(&self.profile()));
         let lowered = ENGINES.with_borrow_mut(|engines| engines[self.engine].0.lower(kernel));
         let lowered: Lowered = lowered.unwrap_or_else(|cause| panic!("{cause}"));
         let oracle = Oracle::new(kernel, language);

@@ -1,6 +1,9 @@
 //! Asking a target's programs what they are, and choosing their arguments.
 
-use std::path::Path;
+use std::{
+    env,
+    path::{Path, PathBuf},
+};
 
 use itertools::Itertools;
 use lowering::{LlvmProfile, Machine};
@@ -29,9 +32,6 @@ impl Toolchain {
         let Some((first, last)) = opt.as_ref().or(llc.as_ref()).zip(llc.as_ref().or(opt.as_ref())) else {
             return Ok(None);
         };
-        if llc.is_none() {
-            return Err(Error::Usage("`opt=` needs `llc=`".to_owned()));
-        }
         if first.major > last.major {
             return Err(Error::Usage(format!("{} may not read what the newer {} writes", last.name, first.name)));
         }
@@ -52,6 +52,21 @@ impl Toolchain {
         let llc = llc.map(|llc| inquiry.tool(llc, llc_args)).transpose()?;
         Ok(Some(Self { opt, llc, validator, profile, language }))
     }
+}
+
+/// The programs on the `PATH` that are named `role`, or that and a version as in `llc-22`. The highest comes last.
+pub fn installed(role: &str) -> Vec<PathBuf> {
+    let folders = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect_vec();
+    let names = folders.iter().filter_map(|folder| folder.read_dir().ok()).flatten().flatten();
+    let versioned = names.filter_map(|entry| {
+        let name = entry.file_name().into_string().ok()?;
+        let version = match name.strip_prefix(role)? {
+            "" => None,
+            suffix => Some(suffix.strip_prefix('-')?.parse::<u32>().ok()?),
+        };
+        Some((version, name))
+    });
+    versioned.sorted().dedup().map(|(_, name)| name.into()).collect()
 }
 
 /// A program of some version of LLVM.

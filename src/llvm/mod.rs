@@ -1,16 +1,21 @@
 //! LLVM in the engine's place: its programs, and the way from IR to a module that a device runs.
 
 mod detect;
+mod optimised;
 mod reproducer;
 mod screen;
 mod tool;
+mod written;
 
+pub use detect::installed;
 use lowering::{IrModule, LinkError, Linked, LlvmProfile};
+pub(crate) use optimised::Optimised;
 use reference::Language;
 use runtime::{Command, Exit, Failure, Runtime};
 pub(crate) use screen::Screen;
 pub(crate) use tool::named_functions;
 pub use tool::{Setback, Tool};
+pub use written::Written;
 
 /// What starts a program and gives it some input.
 pub(crate) type Launcher<'a> = &'a mut dyn FnMut(&Command, &[u8]) -> Result<Exit, Failure>;
@@ -41,6 +46,10 @@ impl Toolchain {
     /// Its programs, in the order in which they run.
     pub fn tools(&self) -> impl Iterator<Item = &Tool> {
         self.opt.iter().chain(&self.llc).chain(self.validator.iter().map(|validator| &validator.tool))
+    }
+
+    pub(crate) fn without_opt(&self) -> Self {
+        Self { opt: None, ..self.clone() }
     }
 
     /// The IR as the optimiser leaves it, or as it is if there is none.

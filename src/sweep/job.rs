@@ -106,7 +106,7 @@ impl<'a> Job<'a> {
         let firsts = judgement.wrong.iter().unique_by(|place| place.column);
         let (operands, place) = firsts.map(|&place| (self.program.operands(&self.inputs, place), place)).min()?;
         let one_lane = |row: &[u64]| Columns::new(1, row.iter().map(|&bits| vec![bits]).collect());
-        let case = Case { kernel: self.program.single.clone(), inputs: one_lane(&operands) };
+        let case = Case::new(self.program.single.clone(), one_lane(&operands));
         let obtained = one_lane(&[outputs[place.column][place.lane]]);
         Some(Box::new(Mismatch::new(&case, &obtained, Place { lane: 0, column: 0 }, self.program.target.rules)))
     }

@@ -2,12 +2,12 @@
 
 use itertools::Itertools;
 use kernels::Columns;
-use lowering::Machine;
+use lowering::{IrModule, Machine};
 use reference::{Oracle, Place};
 use runtime::{Backend, Failure};
 
-use super::{Ready, Tester};
-use crate::{Case, Error, Mismatch, Outcome, Setback, Tool, Toolchain};
+use super::{Loaded, Ready, Tester};
+use crate::{Case, Error, Family, Kind, Mismatch, Outcome, Setback, Tool, Toolchain, llvm::Optimised};
 
 /// The name of a finding's IR.
 const REDUCED: &str = "reduced.ll";
@@ -24,8 +24,7 @@ pub struct Explanation {
 impl Tester<'_> {
     /// Runs a failing case again, to learn whose fault it is and whether it rests on a choice of the simulator's.
     pub fn explain(&mut self, case: &Case) -> Result<Explanation, Error> {
-        let Ok(lowered) = self.lower(case) else { return Ok(Explanation::default()) };
-        let ready = Ready { place: 0, case, lowered };
+        let Ok(ready) = self.prepare(case) else { return Ok(Explanation::default()) };
         match self.explain_ready(&ready) {
             Ok(explanation) => Ok(explanation),
             Err(Setback::Device(Failure::Lost(cause)) | Setback::Tool(_, Failure::Lost(cause))) => {
@@ -37,25 +36,27 @@ impl Tester<'_> {
 
     /// The files that show a failing case to LLVM's maintainers, each with its name. There are none without LLVM.
     pub fn reproducers(&mut self, case: &Case) -> Result<Vec<(String, String)>, Error> {
-        let (Some(llvm), Ok(lowered)) = (&self.target.llvm, self.lower(case)) else { return Ok(Vec::new()) };
+        let (Some(llvm), Ok(ready)) = (&self.target.llvm, self.prepare(case)) else { return Ok(Vec::new()) };
         let outcome = self.test(std::slice::from_ref(case))?.pop();
         let (validates, remarks) = match &outcome {
             Some(Outcome::Failed(fault)) => {
                 let message = fault.log.lines().next().unwrap_or_default();
-                (fault.kind == crate::Kind::InvalidOutput, format!("Kind:     {}\nMessage:  {message}", fault.kind))
+                (fault.kind == Kind::InvalidOutput, format!("Kind:     {}\nMessage:  {message}", fault.kind))
             }
-            Some(Outcome::Ran(outputs, judgement)) if !judgement.wrong.is_empty() => {
-                (false, bits(&Mismatch::new(case, outputs, judgement.wrong[0], self.target.rules), &lowered.constants))
-            }
+            Some(Outcome::Ran(outputs, judgement)) if !judgement.wrong.is_empty() => (
+                false,
+                bits(&Mismatch::new(case, outputs, judgement.wrong[0], self.target.rules), &ready.lowered.constants),
+            ),
             _ => (false, String::new()),
         };
-        let ready = [Ready { place: 0, case, lowered }];
         let remarks = format!("Target:   {}\n{remarks}", self.target);
-        Ok(vec![(REDUCED.to_owned(), llvm.annotated(REDUCED, validates, &remarks, &Self::ir(llvm, &ready).text))])
+        Ok(vec![(REDUCED.to_owned(), llvm.annotated(REDUCED, validates, &remarks, &Self::ir(llvm, &[ready]).text))])
     }
 
     fn explain_ready(&mut self, ready: &Ready) -> Result<Explanation, Setback> {
-        let outputs = self.execute(std::slice::from_ref(ready))?.remove(0);
+        let Ok(outputs) = self.execute(std::slice::from_ref(ready))?.remove(0) else {
+            return Ok(Explanation::default());
+        };
         let oracle = Oracle::new(&ready.case.kernel, self.target.rules);
         let Some(&place) = oracle.judge(&ready.case.inputs, &outputs).wrong.first() else {
             return Ok(Explanation::default());
@@ -63,7 +64,7 @@ impl Tester<'_> {
 
         let lane = place.lane..place.lane + 1;
         let case = Case { inputs: ready.case.inputs.gather(lane.clone()), ..ready.case.clone() };
-        let ready = Ready { place: 0, case: &case, lowered: ready.lowered.clone() };
+        let ready = Ready { case: &case, lowered: ready.lowered.clone(), ..*ready };
         let wrong = Wrong { ready: &ready, outputs: outputs.gather(lane), place: Place { lane: 0, ..place } };
         let notes = self.open_behaviour(&wrong)?;
         let culprit = self.target.llvm.as_ref().map(|llvm| self.culprit(llvm, &wrong)).transpose()?.flatten();
@@ -74,6 +75,10 @@ impl Tester<'_> {
     fn open_behaviour(&mut self, wrong: &Wrong) -> Result<Vec<String>, Setback> {
         if !self.target.spec.family.is_simulator() {
             return Ok(Vec::new());
+        }
+        if self.target.llvm.as_ref().is_some_and(|llvm| llvm.llc.is_none()) {
+            let note = "The obtained result is the reference's for what opt wrote, with every bit of poison inverted.";
+            return Ok(vec![note.to_owned()]);
         }
         let alternatives = self.load(std::slice::from_ref(wrong.ready))?.run_otherwise(&mut *self.runtime)?;
         let oracle = Oracle::new(&wrong.ready.case.kernel, self.target.rules);
@@ -98,7 +103,9 @@ impl Tester<'_> {
             Setback::Tool(name, _) => Some(name),
             Setback::Unread(_) | Setback::Device(Failure::Unsimulated(_) | Failure::Misuse(_)) => None,
             // NVIDIA's compiler validates what it is given, which a Vulkan driver does not.
-            Setback::Device(Failure::Rejected(_)) if self.target.spec.family == crate::Family::Cuda => name(llc),
+            Setback::Device(Failure::Rejected(_)) if llc.is_some() && self.target.spec.family == Family::Cuda => {
+                name(llc)
+            }
             Setback::Device(_) if self.target.spec.family.is_simulator() => name(llc),
             Setback::Device(_) => Some(self.target.driver()),
         }
@@ -108,7 +115,15 @@ impl Tester<'_> {
     fn culprit(&mut self, llvm: &Toolchain, wrong: &Wrong) -> Result<Option<String>, Setback> {
         let module = std::slice::from_ref(wrong.ready);
         let ir = Self::ir(llvm, module);
+        if llvm.opt.is_some() {
+            match self.is_opts(llvm, &ir, wrong)? {
+                Some(true) => return Ok(name(llvm.opt.as_ref())),
+                Some(false) => {}
+                None => return Ok(None),
+            }
+        }
         let is_llcs = match llvm.profile.machine {
+            Machine::Any => Some(false),
             _ if self.target.spec.family.is_simulator() => Some(true),
             Machine::Spirv(features) => {
                 let kernel =
@@ -121,6 +136,29 @@ impl Tester<'_> {
         Ok(is_llcs.and_then(|is_llcs| if is_llcs { name(llvm.llc.as_ref()) } else { Some(self.target.driver()) }))
     }
 
+    /// Whether `opt`'s output allows the wrong result. If that cannot be read, `opt` is cleared if it is not needed.
+    fn is_opts(&mut self, llvm: &Toolchain, ir: &IrModule, wrong: &Wrong) -> Result<Option<bool>, Setback> {
+        let Ready { case, lowered, .. } = wrong.ready;
+        let optimised = Optimised::all(&llvm.optimise(&mut *self.runtime, &ir.text)?, &ir.functions).remove(0);
+        let allows = |optimised: Optimised| {
+            optimised.allows(self.target.rules, &lowered.inputs(&case.inputs), &wrong.outputs, wrong.place)
+        };
+        Ok(match optimised.ok().and_then(allows) {
+            _ if llvm.llc.is_none() && self.target.spec.family.is_simulator() => Some(true),
+            Some(allows) => Some(allows),
+            None => self.is_wrong_without_opt(llvm, ir, wrong).filter(|&is_wrong| is_wrong).map(|_| false),
+        })
+    }
+
+    fn is_wrong_without_opt(&mut self, llvm: &Toolchain, ir: &IrModule, wrong: &Wrong) -> Option<bool> {
+        let Ready { case, lowered, .. } = wrong.ready;
+        let linked = llvm.without_opt().build(&mut *self.runtime, &mut self.screen, ir).ok()?;
+        self.runtime.load(&linked.code).ok()?;
+        let loaded = Loaded { kernels: vec![(lowered, &case.inputs)], spare_columns: linked.spare_columns };
+        let outputs = loaded.run(&mut *self.runtime).ok()?;
+        Some(wrong.is_wrong_by(&Oracle::new(&case.kernel, self.target.rules), &case.inputs, &outputs[0]))
+    }
+
     /// Whether PTX that is wrong on a GPU is so by the PTX manual too, under any choice that the manual leaves.
     fn is_wrong_when_simulated(&mut self, llvm: &Toolchain, wrong: &Wrong) -> Option<bool> {
         let Ready { case, lowered, .. } = wrong.ready;
@@ -128,7 +166,7 @@ impl Tester<'_> {
         let linked = llvm.build(&mut *self.runtime, &mut self.screen, &ir).ok()?;
         let mut simulator = Backend::PtxSim { ptxas: None }.open().ok()?;
         simulator.load(&linked.code).ok()?;
-        let loaded = super::Loaded { kernels: vec![(lowered, &case.inputs)], spare_columns: linked.spare_columns };
+        let loaded = Loaded { kernels: vec![(lowered, &case.inputs)], spare_columns: linked.spare_columns };
         let others = loaded.run_otherwise(&mut *simulator).ok()?.into_iter().flat_map(|(_, outputs)| outputs);
         let oracle = Oracle::new(&case.kernel, self.target.rules);
         let mut all = loaded.run(&mut *simulator).ok()?.into_iter().chain(others);

@@ -2,6 +2,7 @@
 
 mod explain;
 mod launch;
+mod optimiser;
 
 use std::time::{Duration, Instant};
 
@@ -10,11 +11,12 @@ use itertools::Itertools;
 use kernels::Columns;
 use launch::Loaded;
 use lowering::{Engine, IrModule, Lowered, Unsupported};
+use optimiser::Gap;
 use reference::{Judgement, Oracle};
 use runtime::{Failure, Runtime};
 
 use crate::{
-    Case, Error, Kind, Setback, Sighting, Target, Toolchain,
+    Case, Error, Kind, Setback, Sighting, Target, Toolchain, Written,
     llvm::{Screen, named_functions},
 };
 
@@ -40,7 +42,7 @@ pub enum Outcome {
     Failed(Fault),
     /// The target cannot compute it exactly.
     Unsupported(Unsupported),
-    /// The simulator does not know something in its code.
+    /// The simulator, or the reader of `opt`'s output, does not know something in its code.
     Unsimulated(String),
     /// Time was up before it could be tried apart from its module, which failed.
     Skipped,
@@ -62,6 +64,18 @@ struct Ready<'c> {
     place: usize,
     case: &'c Case,
     lowered: Lowered,
+    /// The user's own function, where the compiler gets that.
+    written: Option<&'c Written>,
+}
+
+impl Ready<'_> {
+    /// Whether the two can share a module.
+    fn is_beside(&self, other: &Self) -> bool {
+        match (self.written, other.written) {
+            (Some(own), Some(other)) => own.is_beside(other),
+            (own, other) => own.is_none() && other.is_none(),
+        }
+    }
 }
 
 impl<'a> Tester<'a> {
@@ -99,19 +113,40 @@ impl<'a> Tester<'a> {
         let mut outcomes = vec![Outcome::Skipped; cases.len()];
         let mut ready = Vec::new();
         for (place, case) in cases.iter().enumerate() {
-            match self.lower(case) {
-                Ok(lowered) => ready.push(Ready { place, case, lowered }),
+            match self.prepare(case) {
+                Ok(prepared) => ready.push(Ready { place, ..prepared }),
                 Err(cause) => outcomes[place] = Outcome::Unsupported(cause),
             }
         }
-        if !ready.is_empty() {
-            self.settle(&ready, &mut outcomes, sightings)?;
+        for module in ready.chunk_by(Ready::is_beside) {
+            self.settle(module, &mut outcomes, sightings)?;
         }
         Ok(outcomes)
     }
 
-    fn lower(&mut self, case: &Case) -> Result<Lowered, Unsupported> {
-        self.engine.lower(&case.kernel)
+    fn prepare<'c>(&mut self, case: &'c Case) -> Result<Ready<'c>, Unsupported> {
+        // A case that has been given another kernel is no longer that function.
+        let written = case.written.as_ref().filter(|written| *written.kernel() == case.kernel);
+        Ok(match written.zip(self.target.llvm.as_ref()) {
+            Some((own, llvm)) => {
+                Ready { place: 0, case, lowered: own.admit(&mut self.engine, llvm.profile.machine)?, written }
+            }
+            None => Ready { place: 0, case, lowered: self.engine.lower(&case.kernel)?, written: None },
+        })
+    }
+
+    fn judge(&self, ready: &Ready, outputs: Columns, sightings: &mut Option<Vec<Sighting>>) -> Outcome {
+        let Case { kernel, inputs, .. } = ready.case;
+        let oracle = Oracle::new(kernel, self.target.rules);
+        let mut judgement = if let Some(sightings) = sightings {
+            let (judgement, reach) = oracle.judge_with_reach(inputs, &outputs);
+            sightings.extend(Sighting::all(kernel, &ready.lowered, &reach));
+            judgement
+        } else {
+            oracle.judge(inputs, &outputs)
+        };
+        oracle.excuse(&mut judgement, inputs, &outputs, || (&ready.lowered.kernel, ready.lowered.inputs(inputs)));
+        Outcome::Ran(outputs, judgement)
     }
 
     fn settle(
@@ -123,31 +158,25 @@ impl<'a> Tester<'a> {
         let started = Instant::now();
         let fault =
             |kind, log| Outcome::Failed(Fault { kind, log, module: module.iter().map(|ready| ready.place).collect() });
-        let failure = match self.execute(module).map_err(Failure::from) {
+        let failure = match self.execute(module) {
             Ok(outputs) => {
                 for (ready, outputs) in module.iter().zip(outputs) {
-                    let Case { kernel, inputs, .. } = ready.case;
-                    let oracle = Oracle::new(kernel, self.target.rules);
-                    let mut judgement = if let Some(sightings) = sightings {
-                        let (judgement, reach) = oracle.judge_with_reach(inputs, &outputs);
-                        sightings.extend(Sighting::all(kernel, &ready.lowered, &reach));
-                        judgement
-                    } else {
-                        oracle.judge(inputs, &outputs)
-                    };
-                    oracle.excuse(&mut judgement, inputs, &outputs, || {
-                        (&ready.lowered.kernel, ready.lowered.inputs(inputs))
-                    });
-                    outcomes[ready.place] = Outcome::Ran(outputs, judgement);
+                    outcomes[ready.place] =
+                        outputs.map_or_else(Gap::into, |outputs| self.judge(ready, outputs, sightings));
                 }
                 return Ok(());
             }
-            Err(Failure::Lost(cause)) => return Err(self.target.spec.missing(cause)),
-            Err(Failure::Misuse(cause)) => return Err(Error::Internal(cause)),
-            Err(Failure::Unsimulated(what)) => Outcome::Unsimulated(what),
-            Err(Failure::Rejected(log)) => fault(Kind::InvalidOutput, log),
-            Err(Failure::Crashed(log)) => fault(Kind::Crash, log),
-            Err(Failure::Hung) => fault(Kind::Hang, format!("no answer in {:.0?}", started.elapsed())),
+            Err(Setback::Unread(cause)) if module[0].written.is_some() => {
+                Outcome::Unsupported(Unsupported::Function(cause))
+            }
+            Err(setback) => match setback.into() {
+                Failure::Lost(cause) => return Err(self.target.spec.missing(cause)),
+                Failure::Misuse(cause) => return Err(Error::Internal(cause)),
+                Failure::Unsimulated(what) => Outcome::Unsimulated(what),
+                Failure::Rejected(log) => fault(Kind::InvalidOutput, log),
+                Failure::Crashed(log) => fault(Kind::Crash, log),
+                Failure::Hung => fault(Kind::Hang, format!("no answer in {:.0?}", started.elapsed())),
+            },
         };
         if let [only] = module {
             outcomes[only.place] = failure;
@@ -163,7 +192,7 @@ impl<'a> Tester<'a> {
             }
             self.settle(part, outcomes, sightings)?;
             is_explained |=
-                part.iter().any(|ready| matches!(outcomes[ready.place], Outcome::Failed(_) | Outcome::Unsimulated(_)));
+                part.iter().any(|ready| !matches!(outcomes[ready.place], Outcome::Ran(..) | Outcome::Skipped));
         }
         // Compile time grows faster than size, so a module whose parts are slow was only slower.
         let was_only_slow = has_hung && split.elapsed() > waited / 10;
@@ -181,7 +210,10 @@ impl<'a> Tester<'a> {
             Outcome::Failed(Fault { log, .. }) | Outcome::Unsimulated(log) => log.as_str(),
             _ => "",
         };
-        let names = (0..module.len()).map(IrModule::name).collect_vec();
+        let name = |(at, ready): (usize, &Ready)| {
+            ready.written.map_or_else(|| IrModule::name(at), |own| own.name().to_owned())
+        };
+        let names = module.iter().enumerate().map(name).collect_vec();
         let named = named_functions(log).find_map(|named| names.iter().position(|name| name == named));
         match named.filter(|_| self.target.llvm.is_some()) {
             Some(at) => [&module[at..=at], &module[..at], &module[at + 1..]]
@@ -193,8 +225,11 @@ impl<'a> Tester<'a> {
     }
 
     /// The outputs of each kernel of one module.
-    fn execute(&mut self, module: &[Ready]) -> Result<Vec<Columns>, Setback> {
-        Ok(self.load(module)?.run(&mut *self.runtime)?)
+    fn execute(&mut self, module: &[Ready]) -> Result<Vec<Result<Columns, Gap>>, Setback> {
+        match &self.target.llvm {
+            Some(llvm) if llvm.llc.is_none() => self.execute_optimised(llvm, module),
+            _ => Ok(self.load(module)?.run(&mut *self.runtime)?.into_iter().map(Ok).collect()),
+        }
     }
 
     fn load<'m>(&mut self, module: &'m [Ready]) -> Result<Loaded<'m>, Setback> {
@@ -211,6 +246,9 @@ impl<'a> Tester<'a> {
     }
 
     fn ir<'m>(llvm: &Toolchain, module: &'m [Ready]) -> IrModule<'m> {
-        IrModule::new(&llvm.profile, &module.iter().map(|ready| &ready.lowered).collect_vec())
+        match module.iter().map(|ready| Some((ready.written?, &ready.lowered))).collect::<Option<Vec<_>>>() {
+            Some(written) => Written::module(&written),
+            None => IrModule::new(&llvm.profile, &module.iter().map(|ready| &ready.lowered).collect_vec()),
+        }
     }
 }

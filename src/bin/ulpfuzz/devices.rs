@@ -1,11 +1,13 @@
 //! `ulpfuzz devices`.
 
+use std::path::Path;
+
 use itertools::Itertools;
 use lowering::PtxProfile;
 use runtime::{Capabilities, Device};
 use strum::IntoEnumIterator;
 use targets::VulkanFeatures;
-use ulpfuzz::{Error, Family, Status, TargetSpec};
+use ulpfuzz::{Error, Family, Status, TargetSpec, Toolchain, installed};
 
 use crate::{
     console::print,
@@ -27,7 +29,31 @@ pub fn list() -> Result<Status, Error> {
             }
         }
     }
+    print(llvm())?;
     Ok(Status::Clean)
+}
+
+/// Each `llc` and `opt` on the `PATH`, and what each can be tested on.
+fn llvm() -> String {
+    let usable = |family: Family, role: &str, program: &Path| {
+        let mut spec = TargetSpec::from(family);
+        *if role == "llc" { &mut spec.llc } else { &mut spec.opt } = Some(program.to_owned());
+        Some((family, Toolchain::new(&spec, None).ok()??.tools().next()?.name.clone()))
+    };
+    let describe = |role: &str, program: &Path| {
+        // Whatever the device, opt is asked the same.
+        let families = Family::iter().take(if role == "llc" { usize::MAX } else { 1 });
+        let (families, names): (Vec<_>, Vec<_>) = families.filter_map(|family| usable(family, role, program)).unzip();
+        let families = if role == "llc" { families.iter().join(", ") } else { "every target".to_owned() };
+        Some(format!("{role}={}: {}, for {families}\n", program.display(), names.first()?))
+    };
+    let of_role = |role| installed(role).into_iter().filter_map(move |program| describe(role, &program));
+    match ["llc", "opt"].into_iter().flat_map(of_role).collect::<String>() {
+        none if none.is_empty() => {
+            "llc=, opt=: none is on the PATH: install llvm-22, or name your own build's\n".to_owned()
+        }
+        lines => lines,
+    }
 }
 
 fn describe(capabilities: &Capabilities) -> String {

@@ -1,0 +1,58 @@
+//! Testing `opt` with no `llc` after it: its output is read back, and runs as any kernel does.
+
+use itertools::Itertools;
+use kernels::Columns;
+use lowering::{Engine, Unsupported};
+
+use super::{Loaded, Outcome, Ready, Tester};
+use crate::{Setback, Toolchain, llvm::Optimised};
+
+/// Why one function of an optimised module does not run.
+pub(super) enum Gap {
+    Unread(String),
+    Unsupported(Unsupported),
+}
+
+impl From<Gap> for Outcome {
+    fn from(gap: Gap) -> Self {
+        match gap {
+            Gap::Unread(cause) => Self::Unsimulated(cause),
+            Gap::Unsupported(cause) => Self::Unsupported(cause),
+        }
+    }
+}
+
+impl Tester<'_> {
+    /// The outputs of each kernel of a module once it is optimised, or why that one could not run.
+    pub(super) fn execute_optimised(
+        &mut self,
+        llvm: &Toolchain,
+        module: &[Ready],
+    ) -> Result<Vec<Result<Columns, Gap>>, Setback> {
+        let ir = Self::ir(llvm, module);
+        let optimised = Optimised::all(&llvm.optimise(&mut *self.runtime, &ir.text)?, &ir.functions);
+        let read = optimised
+            .into_iter()
+            .zip(module)
+            .map(|(optimised, ready)| Ok((optimised.map_err(Gap::Unread)?, ready.lowered.inputs(&ready.case.inputs))));
+        // A simulator could only repeat what the reference computes, and would not show a flag that is wrongly added.
+        let Some(profile) = self.target.profile_after_opt() else {
+            return Ok(read.map_ok(|(optimised, inputs)| optimised.evaluate(self.target.rules, &inputs)).collect());
+        };
+
+        let mut engine = Engine::new(profile);
+        let lower = |read: Result<(Optimised, Columns), Gap>| {
+            let (optimised, inputs) = read?;
+            let lowered = engine.lower(&optimised.without_flags()).map_err(Gap::Unsupported)?;
+            Ok((lowered, optimised.inputs(&inputs), optimised))
+        };
+        let members: Vec<Result<_, Gap>> = read.map(lower).collect();
+        let kernels = members.iter().flatten().map(|(lowered, inputs, _)| (lowered, inputs)).collect_vec();
+        self.runtime.load(&lowering::emit(&profile, &kernels.iter().map(|kernel| kernel.0).collect_vec()))?;
+        let mut outputs = Loaded { kernels, spare_columns: 0 }.run(&mut *self.runtime)?.into_iter();
+        Ok(members
+            .into_iter()
+            .map_ok(|(.., optimised)| optimised.outputs(&outputs.next().unwrap_or_default()))
+            .collect())
+    }
+}
