@@ -10,6 +10,6 @@ mod peephole;
 mod profile;
 mod rules;
 
-pub use emit::{Function, IrModule, LinkError, Linked, emit, emit_text, link, read_spirv};
+pub use emit::{Function, IrModule, LinkError, Linked, code_text, emit, emit_text, link, read_spirv};
 pub use engine::{Engine, Lowered, Unsupported};
 pub use profile::{LlvmProfile, Machine, Profile, PtxProfile, PtxProfileError};

@@ -6,22 +6,21 @@ use kernels::{
     shrink::Example,
     text::{Bits, Readable, Test},
 };
-use lowering::Profile;
 use targets::{GROUP_SIZE, VulkanFeatures};
 
-use super::{Check, Launch, Standalone, optimisation, script};
+use super::{Api, Check, Launch, Standalone, optimisation, script};
 use crate::{Family, Target};
 
 pub(super) fn program(target: &Target, title: &str, module: &[Example], launch: &Launch) -> String {
-    let (settings, driver) = match &target.profile {
-        Profile::Ptx(_) | Profile::Llvm(_) => (cuda_settings(target), include_str!("cuda.c")),
-        Profile::Vulkan(features) => (vulkan_settings(features, &launch.code), include_str!("vulkan.c")),
+    let (settings, driver) = match &launch.api {
+        Api::Cuda(_) => (cuda_settings(target), include_str!("cuda.c")),
+        Api::Vulkan(features) => (vulkan_settings(features, &launch.code), include_str!("vulkan.c")),
     };
     // Mesa puts the version of LLVM in a device's name, and the mended driver will have another.
     let name = target.device.name.split(" (LLVM ").next().unwrap_or_default();
     let device = if target.spec.family == Family::PtxSim { "" } else { name };
     let parts = [
-        head(target, title, module),
+        head(target, title, module, launch.api),
         include_str!("prelude.c").to_owned(),
         format!("static const char DEVICE[] = {};\n{settings}", literal(device)),
         buffers(launch),
@@ -32,24 +31,28 @@ pub(super) fn program(target: &Target, title: &str, module: &[Example], launch: 
     parts.iter().filter(|part| !part.is_empty()).join("\n")
 }
 
-fn head(target: &Target, title: &str, module: &[Example]) -> String {
+fn head(target: &Target, title: &str, module: &[Example], api: Api) -> String {
     let test = |example: &Example| Test {
         kernel: example.kernel.clone(),
         inputs: Columns::single(&example.inputs),
         expectations: Vec::new(),
     };
     let indented = |text: String| text.lines().map(|line| format!("    {line}")).join("\n");
+    let origin = match target.llvm {
+        Some(_) => "The module is what llc wrote then, with an entry point added. Mending llc will not change it.\n",
+        None => "",
+    };
     let text = format!(
         "{title}\n\n\
          Found by ulpfuzz with {target}.\n\
          `{command}` builds and runs this. By hand, where DEVICE is part of another device's name:\n\n\
          {steps}\n\n\
          The exit status is 1 while the bug is there, 0 once it is mended, and 125 if the program cannot tell.\n\
-         {file} computes this:\n\n\
+         {origin}{file} computes this:\n\n\
          {kernels}",
         command = Standalone::COMMAND,
-        steps = indented(script::by_hand(target)),
-        file = script::module_file(&target.profile),
+        steps = indented(script::by_hand(target, api)),
+        file = api.module_file(),
         kernels = indented(module.iter().map(test).join("\n")),
     );
     comment(&text)

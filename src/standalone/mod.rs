@@ -5,8 +5,9 @@ mod script;
 
 use itertools::Itertools;
 use kernels::{Columns, Constant, Kernel, shrink::Example};
-use lowering::{Engine, Lowered};
+use lowering::{Engine, Lowered, Machine, Profile};
 use reference::{Oracle, Span};
+use targets::{Sm, VulkanFeatures};
 
 use crate::Target;
 
@@ -26,8 +27,25 @@ pub struct WrongAt {
     pub column: usize,
 }
 
+/// The code of a module, as text, and the kernels whose columns it reads and writes.
+pub(crate) struct Compiled {
+    pub text: String,
+    pub lowered: Vec<Lowered>,
+    /// As in [`lowering::Linked`].
+    pub spare_columns: usize,
+}
+
+/// The driver that runs a reproducer.
+#[derive(Clone, Copy)]
+enum Api {
+    /// With the chip that the PTX was written for.
+    Cuda(Sm),
+    Vulkan(VulkanFeatures),
+}
+
 /// A module with one lane of inputs, by the calling convention.
 struct Launch {
+    api: Api,
     /// PTX, or SPIR-V assembly.
     code: String,
     inputs: Vec<u64>,
@@ -50,23 +68,56 @@ impl Standalone {
     pub const COMMAND: &str = "sh repro.sh";
 
     /// The reproducer of the kernels of one `module` on `target`. With no result that is `wrong`, the bug is that the
-    /// module crashes, hangs or is refused. There is none if a kernel cannot be lowered.
+    /// module crashes, hangs or is refused. There is none if a kernel cannot be lowered, or if the code comes from
+    /// LLVM, which only [`Tester::standalone`](crate::Tester::standalone) can run.
     pub fn new(target: &Target, title: &str, module: &[Example], wrong: Option<WrongAt>) -> Option<Self> {
         if target.llvm.is_some() {
             return None;
         }
-        let launch = Launch::new(target, module, wrong)?;
-        let program = host::program(target, title, module, &launch);
-        let script = script::script(target, launch.check.is_some());
-        let code = (script::module_file(&target.profile), launch.code);
-        Some(Self { files: vec![code, ("repro.c", program), ("repro.sh", script)] })
+        let mut engine = Engine::new(target.profile);
+        let lowered: Vec<_> = module.iter().map(|example| engine.lower(&example.kernel)).try_collect().ok()?;
+        let kernels = module.iter().map(|example| &example.kernel).zip(&lowered).collect_vec();
+        let code = Compiled { text: lowering::emit_text(&target.profile, &kernels), lowered, spare_columns: 0 };
+        Self::of_code(target, title, module, code, wrong)
+    }
+
+    pub(crate) fn of_code(
+        target: &Target,
+        title: &str,
+        module: &[Example],
+        code: Compiled,
+        wrong: Option<WrongAt>,
+    ) -> Option<Self> {
+        let launch = Launch::new(target, module, code, wrong)?;
+        let (program, script) = (host::program(target, title, module, &launch), script::script(target, &launch));
+        Some(Self { files: vec![(launch.api.module_file(), launch.code), ("repro.c", program), ("repro.sh", script)] })
+    }
+}
+
+impl Api {
+    fn of(profile: &Profile) -> Option<Self> {
+        match profile {
+            Profile::Ptx(profile) => Some(Self::Cuda(profile.chip())),
+            Profile::Vulkan(features) => Some(Self::Vulkan(*features)),
+            Profile::Llvm(profile) => match profile.machine {
+                Machine::Nvptx(chip, _) => Some(Self::Cuda(chip)),
+                Machine::Spirv(features) => Some(Self::Vulkan(features)),
+                _ => None,
+            },
+        }
+    }
+
+    fn module_file(self) -> &'static str {
+        match self {
+            Self::Cuda(_) => "repro.ptx",
+            Self::Vulkan(_) => "repro.spvasm",
+        }
     }
 }
 
 impl Launch {
-    fn new(target: &Target, module: &[Example], wrong: Option<WrongAt>) -> Option<Self> {
-        let mut engine = Engine::new(target.profile);
-        let lowered: Vec<_> = module.iter().map(|example| engine.lower(&example.kernel)).try_collect().ok()?;
+    fn new(target: &Target, module: &[Example], code: Compiled, wrong: Option<WrongAt>) -> Option<Self> {
+        let Compiled { text, lowered, spare_columns } = code;
         let mut inputs = Vec::new();
         for (example, lowered) in module.iter().zip(&lowered) {
             lowered.write_inputs(&Columns::single(&example.inputs), 0..1, 1, &mut inputs);
@@ -79,9 +130,8 @@ impl Launch {
             }
             None => None,
         };
-        let kernels = module.iter().map(|example| &example.kernel).zip(&lowered).collect_vec();
-        let code = lowering::emit_text(&target.profile, &kernels);
-        Some(Self { code, inputs, output_columns: columns(&lowered), check })
+        let output_columns = columns(&lowered) + spare_columns;
+        Some(Self { api: Api::of(&target.profile)?, code: text, inputs, output_columns, check })
     }
 }
 

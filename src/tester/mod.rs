@@ -3,6 +3,7 @@
 mod explain;
 mod launch;
 mod optimiser;
+mod standalone;
 
 use std::time::{Duration, Instant};
 

@@ -24,7 +24,16 @@ pub fn emit(profile: &Profile, kernels: &[&Lowered]) -> Code {
     }
 }
 
-/// The same module as text that `ptxas`, `spirv-as` or `llc` reads. Each kernel comes with the original that it was lowered
+/// A module's text, if it is whole and is for a driver.
+pub fn code_text(code: &Code) -> Option<String> {
+    match code {
+        Code::Ptx(text) => Some(text.clone()),
+        Code::Spirv(words) => spirv::load(words).as_ref().map(spirv::text),
+        _ => None,
+    }
+}
+
+/// The module of [`emit`] as text that `ptxas`, `spirv-as` or `llc` reads. Each kernel comes with the original that it was lowered
 /// from, for a comment that lists the rules which fired.
 pub fn emit_text(profile: &Profile, kernels: &[(&Kernel, &Lowered)]) -> String {
     let lowered = kernels.iter().map(|kernel| kernel.1).collect_vec();
