@@ -4,13 +4,16 @@ use itertools::Itertools;
 use kernels::Columns;
 use lowering::{IrModule, Machine};
 use reference::{Oracle, Place};
-use runtime::{Backend, Failure};
+use runtime::{Alternative, Backend, Failure};
 
 use super::{Loaded, Ready, Tester};
 use crate::{Case, Error, Family, Kind, Mismatch, Outcome, Setback, Tool, Toolchain, llvm::Optimised};
 
 /// The name of a finding's IR.
 const REDUCED: &str = "reduced.ll";
+
+/// The most wrong results of a case that are tried under each of a simulator's choices.
+const RERUN_RESULTS: usize = 256;
 
 /// What is known of the cause of a failure.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -19,6 +22,8 @@ pub struct Explanation {
     pub culprit: Option<String>,
     /// Sentences for a report.
     pub notes: Vec<String>,
+    /// The wrong result that this is about. If it can be, that is one which rests on none of a simulator's choices.
+    pub place: Option<Place>,
 }
 
 impl Tester<'_> {
@@ -30,7 +35,7 @@ impl Tester<'_> {
             Err(Setback::Device(Failure::Lost(cause)) | Setback::Tool(_, Failure::Lost(cause))) => {
                 Err(self.target.spec.missing(cause))
             }
-            Err(setback) => Ok(Explanation { culprit: self.cause_of(setback), notes: Vec::new() }),
+            Err(setback) => Ok(Explanation { culprit: self.cause_of(setback), ..Explanation::default() }),
         }
     }
 
@@ -57,43 +62,37 @@ impl Tester<'_> {
         let Ok(outputs) = self.execute(std::slice::from_ref(ready))?.remove(0) else {
             return Ok(Explanation::default());
         };
-        let oracle = Oracle::new(&ready.case.kernel, self.target.rules);
-        let Some(&place) = oracle.judge(&ready.case.inputs, &outputs).wrong.first() else {
-            return Ok(Explanation::default());
-        };
+        let wrong = Oracle::new(&ready.case.kernel, self.target.rules).judge(&ready.case.inputs, &outputs).wrong;
+        let Some((place, notes)) = self.firmest(ready, &wrong)? else { return Ok(Explanation::default()) };
 
         let lane = place.lane..place.lane + 1;
         let case = Case { inputs: ready.case.inputs.gather(lane.clone()), ..ready.case.clone() };
         let ready = Ready { case: &case, lowered: ready.lowered.clone(), ..*ready };
         let wrong = Wrong { ready: &ready, outputs: outputs.gather(lane), place: Place { lane: 0, ..place } };
-        let notes = self.open_behaviour(&wrong)?;
         let culprit = self.target.llvm.as_ref().map(|llvm| self.culprit(llvm, &wrong)).transpose()?.flatten();
-        Ok(Explanation { culprit, notes })
+        Ok(Explanation { culprit, notes, place: Some(place) })
     }
 
-    /// What a simulator's result owes to its choices, where the specification has left it any.
-    fn open_behaviour(&mut self, wrong: &Wrong) -> Result<Vec<String>, Setback> {
-        if !self.target.spec.family.is_simulator() {
-            return Ok(Vec::new());
+    /// The wrong result that owes least to a simulator's choices, and what it owes to them.
+    fn firmest(&mut self, ready: &Ready, wrong: &[Place]) -> Result<Option<(Place, Vec<String>)>, Setback> {
+        let first = |note: Option<&str>| Ok(wrong.first().map(|&place| (place, note.into_iter().map(str::to_owned).collect())));
+        if wrong.is_empty() || !self.target.spec.family.is_simulator() {
+            return first(None);
+        } else if self.target.llvm.as_ref().is_some_and(|llvm| llvm.llc.is_none()) {
+            return first(Some("The obtained result is the reference's for what opt wrote, with every bit of poison inverted."));
         }
-        if self.target.llvm.as_ref().is_some_and(|llvm| llvm.llc.is_none()) {
-            let note = "The obtained result is the reference's for what opt wrote, with every bit of poison inverted.";
-            return Ok(vec![note.to_owned()]);
-        }
-        let alternatives = self.load(std::slice::from_ref(wrong.ready))?.run_otherwise(&mut *self.runtime)?;
-        let oracle = Oracle::new(&wrong.ready.case.kernel, self.target.rules);
-        let mending = alternatives
-            .into_iter()
-            .filter(|(_, outputs)| !wrong.is_wrong_by(&oracle, &wrong.ready.case.inputs, &outputs[0]));
-        let notes = mending.map(|(alternative, _)| alternative).unique_by(|alternative| alternative.point.clone()).map(|open| {
-            format!(
-                "This rests on something that the target's specification leaves open: {}. The result is legal if {}.",
-                open.point, open.choice
-            )
-        });
-        let notes = notes.collect_vec();
-        let holds = "The simulator gives a wrong result under each of its other choices too.";
-        Ok(if notes.is_empty() { vec![holds.to_owned()] } else { notes })
+        let wrong = wrong.iter().copied().step_by(wrong.len().div_ceil(RERUN_RESULTS)).collect_vec();
+        let case = Case { inputs: ready.case.inputs.gather(wrong.iter().map(|place| place.lane)), ..ready.case.clone() };
+        let rerun = [Ready { case: &case, lowered: ready.lowered.clone(), ..*ready }];
+        let oracle = Oracle::new(&case.kernel, self.target.rules);
+        let alternatives = self.load(&rerun)?.run_otherwise(&mut *self.runtime)?;
+        let judged = alternatives.iter().map(|(open, outputs)| (open, oracle.judge(&case.inputs, &outputs[0]).wrong)).collect_vec();
+        let mending = |(lane, &place): (usize, &Place)| {
+            let mends = judged.iter().filter(|(_, still)| !still.contains(&Place { lane, ..place }));
+            (place, mends.map(|&(open, _)| open).unique_by(|open| &open.point).collect_vec())
+        };
+        let firmest = wrong.iter().enumerate().map(mending).min_by_key(|(_, mending)| mending.len());
+        Ok(firmest.map(|(place, mending)| (place, notes(&mending))))
     }
 
     /// Who is to blame for a module that gave no bits.
@@ -189,6 +188,17 @@ impl Wrong<'_> {
     /// Whether the result is legal for something that a compiler made of the kernel.
     fn is_allowed_by(&self, oracle: &Oracle) -> bool {
         !self.is_wrong_by(oracle, &self.ready.lowered.inputs(&self.ready.case.inputs), &self.outputs)
+    }
+}
+
+/// What to say of a result that these choices of a simulator's would mend.
+fn notes(mending: &[&Alternative]) -> Vec<String> {
+    let note = |Alternative { point, choice, .. }: &Alternative| {
+        format!("This rests on something that the target's specification leaves open: {point}. The result is legal if {choice}.")
+    };
+    match mending {
+        [] => vec!["It is wrong whatever the simulator chooses where the target's specification is silent.".to_owned()],
+        _ => mending.iter().copied().map(note).collect(),
     }
 }
 

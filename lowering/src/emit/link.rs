@@ -50,7 +50,11 @@ impl Machine {
     pub fn check_call(self, signature: &Signature, text: &str) -> Result<(), Unsupported> {
         let refuse = |reason: &str| Err(Unsupported::Function(reason.to_owned()));
         let has_pointers = signature.params.iter().any(|param| matches!(param.ty, Ty::Pointer(_)));
-        let is_portable = |convention: &str| matches!(convention, "ccc" | "fastcc" | "coldcc");
+        let is_portable = |convention: &str| match convention {
+            "ptx_device" => matches!(self, Self::Nvptx(..)),
+            "spir_func" => matches!(self, Self::Spirv(_)),
+            _ => matches!(convention, "ccc" | "fastcc" | "coldcc"),
+        };
         let convention = signature.convention.as_deref().filter(|&convention| !is_portable(convention));
         let is_own = |dialect: crate::profile::Dialect| {
             convention.is_none_or(|convention| convention == dialect.convention)

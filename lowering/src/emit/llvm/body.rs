@@ -90,9 +90,11 @@ impl<'a> Body<'a> {
                 self.binary(format_args!("f{op}{flags}"), first, &operands[1])
             }
             Op::Add | Op::Sub | Op::Mul | Op::And | Op::Or | Op::Xor => self.binary(op, first, &operands[1]),
-            Op::Rcp => {
-                let one = Constant::splat(ty, ty.scalar.format().map_or(1, Format::one));
-                self.binary(format_args!("fdiv{flags}"), &one.into(), first)
+            Op::Rcp => self.reciprocal(first, flags),
+            Op::Rsqrt => {
+                let flags = Flags(form.modifiers | Modifier::Afn | Modifier::Arcp);
+                let root = self.call("sqrt", &[ty], flags, ty, operands);
+                self.reciprocal(&root, flags)
             }
             Op::Neg => self.value(ty, format_args!("fneg{flags} {first}")),
             Op::Shl | Op::Shr => {
@@ -146,6 +148,11 @@ impl<'a> Body<'a> {
             Op::Abs => self.call("fabs", &[ty], flags, ty, operands),
             _ => self.call(op.name(), &[ty], flags, ty, operands),
         }
+    }
+
+    fn reciprocal(&mut self, value: &Typed, flags: Flags) -> Typed {
+        let one = Constant::splat(value.ty, value.ty.scalar.format().map_or(1, Format::one));
+        self.binary(format_args!("fdiv{flags}"), &one.into(), value)
     }
 
     fn convert(&mut self, form: Form, value: &Typed) -> Typed {
