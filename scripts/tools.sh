@@ -8,6 +8,8 @@
 # ULPFUZZ_TEST_LAVAPIPE_26  the manifest of conda-forge's lavapipe 26.2; left unset where there is no micromamba
 # ULPFUZZ_TEST_SPIRV_VAL    conda-forge's spirv-val; the system's where there is no micromamba
 #
+# LLVM 14, 16, 19 and 22 are found on the PATH, as llc-14, opt-14 and so on.
+#
 # A variable that is already set is kept, and its tool is not fetched. System packages come from apt, and everything
 # else goes into .tools/. The status is non-zero if a tool is still missing.
 
@@ -57,6 +59,10 @@ tools_fetch_system_packages() {
     [[ -f /usr/include/vulkan/vulkan.h ]] || packages+=(libvulkan-dev)
     [[ ${ULPFUZZ_TEST_LAVAPIPE-} ]] || tools_system_lavapipe >/dev/null || packages+=(mesa-vulkan-drivers)
     [[ ${ULPFUZZ_TEST_SPIRV_VAL-} ]] || tools_have micromamba || tools_have spirv-val || packages+=(spirv-tools)
+    local version
+    for version in 14 16 19 22; do
+        tools_have "llc-$version" || packages+=("llvm-$version")
+    done
     tools_apt_install "${packages[@]}" || return
     : "${ULPFUZZ_TEST_LAVAPIPE:=$(tools_system_lavapipe)}"
 }

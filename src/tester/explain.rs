@@ -75,18 +75,25 @@ impl Tester<'_> {
 
     /// The wrong result that owes least to a simulator's choices, and what it owes to them.
     fn firmest(&mut self, ready: &Ready, wrong: &[Place]) -> Result<Option<(Place, Vec<String>)>, Setback> {
-        let first = |note: Option<&str>| Ok(wrong.first().map(|&place| (place, note.into_iter().map(str::to_owned).collect())));
+        let first =
+            |note: Option<&str>| Ok(wrong.first().map(|&place| (place, note.into_iter().map(str::to_owned).collect())));
         if wrong.is_empty() || !self.target.spec.family.is_simulator() {
             return first(None);
         } else if self.target.llvm.as_ref().is_some_and(|llvm| llvm.llc.is_none()) {
-            return first(Some("The obtained result is the reference's for what opt wrote, with every bit of poison inverted."));
+            return first(Some(
+                "The obtained result is the reference's for what opt wrote, with every bit of poison inverted.",
+            ));
         }
         let wrong = wrong.iter().copied().step_by(wrong.len().div_ceil(RERUN_RESULTS)).collect_vec();
-        let case = Case { inputs: ready.case.inputs.gather(wrong.iter().map(|place| place.lane)), ..ready.case.clone() };
+        let case =
+            Case { inputs: ready.case.inputs.gather(wrong.iter().map(|place| place.lane)), ..ready.case.clone() };
         let rerun = [Ready { case: &case, lowered: ready.lowered.clone(), ..*ready }];
         let oracle = Oracle::new(&case.kernel, self.target.rules);
         let alternatives = self.load(&rerun)?.run_otherwise(&mut *self.runtime)?;
-        let judged = alternatives.iter().map(|(open, outputs)| (open, oracle.judge(&case.inputs, &outputs[0]).wrong)).collect_vec();
+        let judged = alternatives
+            .iter()
+            .map(|(open, outputs)| (open, oracle.judge(&case.inputs, &outputs[0]).wrong))
+            .collect_vec();
         let mending = |(lane, &place): (usize, &Place)| {
             let mends = judged.iter().filter(|(_, still)| !still.contains(&Place { lane, ..place }));
             (place, mends.map(|&(open, _)| open).unique_by(|open| &open.point).collect_vec())
@@ -194,7 +201,9 @@ impl Wrong<'_> {
 /// What to say of a result that these choices of a simulator's would mend.
 fn notes(mending: &[&Alternative]) -> Vec<String> {
     let note = |Alternative { point, choice, .. }: &Alternative| {
-        format!("This rests on something that the target's specification leaves open: {point}. The result is legal if {choice}.")
+        format!(
+            "This rests on something that the target's specification leaves open: {point}. The result is legal if {choice}."
+        )
     };
     match mending {
         [] => vec!["It is wrong whatever the simulator chooses where the target's specification is silent.".to_owned()],

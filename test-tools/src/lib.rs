@@ -18,6 +18,18 @@ pub fn spirv_val() -> PathBuf {
     find("ULPFUZZ_TEST_SPIRV_VAL", "spirv-val")
 }
 
+/// The major versions of LLVM that are tested.
+pub const LLVM_VERSIONS: [u32; 4] = [14, 16, 19, 22];
+
+/// The name on the `PATH` of `llc` or `opt`, as Debian installs a version of it.
+pub fn llvm(program: &str, version: u32) -> String {
+    let name = format!("{program}-{version}");
+    let is_installed =
+        env::split_paths(&env::var_os("PATH").unwrap_or_default()).any(|folder| folder.join(&name).is_file());
+    assert!(is_installed, "this test needs {name}: run the tests with scripts/test, or install llvm-{version}");
+    name
+}
+
 /// A build of Mesa's software Vulkan driver.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Lavapipe {
