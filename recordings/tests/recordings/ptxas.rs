@@ -97,6 +97,13 @@ fn combinations() -> Vec<String> {
         let results = if ty.ends_with("x2") { "p|q" } else { "p" };
         lines.push(format!("setp{relation}.{ty} {results}, {0}, {0};", register(ty)));
     }
+    for (ty, held) in FLOATS.split(' ').map(|ty| (ty, register(ty))) {
+        lines.extend([
+            format!("ld.{ty} {held}, [d];"),
+            format!("st.{ty} [d], {held};"),
+            format!("mov.{ty} {held}, {held};"),
+        ]);
+    }
     let modifiers = one_of_each(&["rn rp rna rzi", "ftz", "sat relu", "satfinite"]);
     for (to, from) in iproduct!(types.clone(), types) {
         let (result, source) = (register(to), register(from));

@@ -10,15 +10,16 @@ use crate::program::{Action, EXIT, Program, RETURN, Register, Step};
 use rustc_hash::FxHashMap;
 
 const MAX_DEPTH: usize = 64;
-/// Bounds the copies and their registers, which a few lines of nested calls could multiply without end.
+/// Bounds a module's copies and their registers, which a few lines of nested calls could multiply without end.
 const MAX_SIZE: usize = 1 << 23;
 const MAX_LOCAL_BYTES: u64 = 1 << 14;
 
 /// The functions of a module, by name. One that is only declared has no body.
 pub type Functions<'a> = FxHashMap<&'a str, Option<Body<'a>>>;
 
-pub fn link(entry: &Body, functions: &Functions, choice: Option<Choice>) -> Result<Program> {
-    let mut linker = Linker { functions, steps: Vec::new(), widths: Vec::new(), local_bytes: 0, copied: 0 };
+/// `copied` counts the steps and registers of the copies, over all of a module's entries.
+pub fn link(entry: &Body, functions: &Functions, choice: Option<Choice>, copied: &mut usize) -> Result<Program> {
+    let mut linker = Linker { functions, steps: Vec::new(), widths: Vec::new(), local_bytes: 0, copied };
     let registers = linker.new_registers(entry);
     linker.copy(entry, &registers, 0, 0)?;
     let Linker { steps, widths, local_bytes, .. } = linker;
@@ -35,7 +36,7 @@ struct Linker<'f, 'a> {
     steps: Vec<Step>,
     widths: Vec<u8>,
     local_bytes: u64,
-    copied: usize,
+    copied: &'f mut usize,
 }
 
 impl Linker<'_, '_> {
@@ -85,10 +86,10 @@ impl Linker<'_, '_> {
             let message = format!("`{name}` is called but not defined, and PTX has no library to supply it");
             return Err(Error::invalid(line, message));
         };
-        self.copied += 1 + callee.steps.len() + callee.widths.len();
+        *self.copied += 1 + callee.prologue.len() + callee.steps.len() + callee.widths.len();
         if depth == MAX_DEPTH {
             return Err(Error::unknown(line, format!("recursion, or calls nested more than {MAX_DEPTH} deep")));
-        } else if self.copied > MAX_SIZE {
+        } else if *self.copied > MAX_SIZE {
             return Err(Error::unknown(line, "so many calls that their steps do not fit in memory"));
         }
 

@@ -45,9 +45,9 @@ pub fn entries(text: &str, choice: Option<Choice>) -> Result<FxHashMap<String, P
             other => return Err(unknown_directive(&cursor, other)),
         }
     }
-    let mut programs = FxHashMap::default();
+    let (mut programs, mut copied) = (FxHashMap::default(), 0);
     for (name, body) in entries {
-        if programs.insert(name.to_owned(), link(&body, &functions, choice)?).is_some() {
+        if programs.insert(name.to_owned(), link(&body, &functions, choice, &mut copied)?).is_some() {
             return Err(Error::declared_twice(body.line, name));
         }
     }

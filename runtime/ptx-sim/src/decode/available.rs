@@ -14,8 +14,9 @@ pub fn is_fully_known(op: &Opcode, dialect: Dialect) -> bool {
         (Mnemonic::Rcp, [Type::F64]) | (Mnemonic::Set, [Type::BF16, Type::BF16]) => true,
         _ => false,
     };
-    op.types().iter().any(|ty| ty.format().is_some())
-        && !matches!(op.mnemonic, Mnemonic::Ld | Mnemonic::St | Mnemonic::Mov)
+    // Moves have forms that the simulator lacks, but none in a type that cannot be stored.
+    let moves = matches!(op.mnemonic, Mnemonic::Ld | Mnemonic::St | Mnemonic::Mov);
+    op.types().iter().any(|ty| ty.format().is_some() && !(moves && ty.is_storable()))
         && ((3, 2)..=(9, 1)).contains(&dialect.version)
         && !dialect.is_sm_1x()
         && !only_for_ptxas

@@ -24,6 +24,14 @@ const SUM: &str = ".visible .func (.param .b32 sum) sum(.param .b32 limit) { .re
     mov.u32 total, 0; L: add.u32 total, total, n; sub.u32 n, n, 1; setp.ne.u32 p, n, 0; @p bra L;
     st.param.b32 [sum], total; ret; }";
 
+/// A module with a call, parameters and local memory near its end.
+pub fn sample() -> String {
+    let functions =
+        ".func (.param .b32 r) f(.param .align 4 .b8 a[4]) { .local .align 8 .b8 x[8]; .reg .b64 d; .reg .b32 w;
+        mov.u64 d, a; ld.param.b32 w, [d]; cvta.local.u64 d, x; st.b32 [d+4], w; st.param.b16 [r+2], w; ret; }";
+    format!("{} {functions}", module(MODERN, &call("f", "")))
+}
+
 #[test]
 fn a_function_loops_returns_and_exits_in_each_place_that_calls_it() {
     let body = format!(

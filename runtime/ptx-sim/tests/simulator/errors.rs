@@ -49,6 +49,7 @@ fn wrong_ptx_is_invalid() {
         "cvt.rn.s32.f32 r0, r1;",
         "cvt.rn.e4m3x2.f32 h0, r1, r2;",
         "setp.lt.ftz.bf16 p0, h1, h2;",
+        "ld.param.f16 h0, [inputs];",
         "min.NaN.f64 d0, d1, d2;",
         "lop3.b32 r0, r1, r2, r3, r4;",
         "add.s64 d0, inputs, 8;",

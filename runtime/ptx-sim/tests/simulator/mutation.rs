@@ -1,5 +1,6 @@
 //! No text may make the simulator panic.
 
+use crate::calls::sample;
 use crate::instructions::{TABLES, cases};
 use crate::{Random, run};
 
@@ -42,7 +43,9 @@ const INSERTS: &[&str] = &[
 
 #[test]
 fn mutants_of_valid_modules_never_panic() {
-    let texts: Vec<String> = TABLES.into_iter().flat_map(cases).map(|case| case.text).collect();
+    let mut texts: Vec<String> = TABLES.into_iter().flat_map(cases).map(|case| case.text).collect();
+    assert!(run(&sample(), 1, 3, &[], 1).is_ok());
+    texts.extend(vec![sample(); 100]);
     let pieces: Vec<Vec<&str>> =
         texts.iter().map(|text| text.split_inclusive([' ', '.', ',', ';']).collect()).collect();
     let mut random = Random(7);
