@@ -123,7 +123,8 @@ fn combinations() -> Vec<String> {
 fn the_simulator_calls_invalid_only_what_ptxas_refuses() {
     let module = |body: &str| {
         format!(
-            ".version 9.0 .target sm_100 .entry main() {{ .reg .pred p, q; .reg .b16 h; .reg .b32 r; .reg .b64 d;\n{body}}}"
+            ".version 9.0 .target sm_100 .entry main() {{ \
+             .reg .pred p, q; .reg .b16 h; .reg .b32 r; .reg .b64 d;\n{body}}}"
         )
     };
     let mut invalid = combinations();

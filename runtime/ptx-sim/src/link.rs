@@ -14,8 +14,8 @@ const MAX_DEPTH: usize = 64;
 const MAX_SIZE: usize = 1 << 23;
 const MAX_LOCAL_BYTES: u64 = 1 << 14;
 
-/// The functions of a module, by name. One that is only declared has no body.
-pub type Functions<'a> = FxHashMap<&'a str, Option<Body<'a>>>;
+/// The functions of a module, by name. One that is only declared has no body, and one beyond the simulator has an error.
+pub type Functions<'a> = FxHashMap<&'a str, Option<Result<Body<'a>>>>;
 
 /// `copied` counts the steps and registers of the copies, over all of a module's entries.
 pub fn link(entry: &Body, functions: &Functions, choice: Option<Choice>, copied: &mut usize) -> Result<Program> {
@@ -86,6 +86,7 @@ impl Linker<'_, '_> {
             let message = format!("`{name}` is called but not defined, and PTX has no library to supply it");
             return Err(Error::invalid(line, message));
         };
+        let callee = callee.as_ref().map_err(Error::clone)?;
         *self.copied += 1 + callee.prologue.len() + callee.steps.len() + callee.widths.len();
         if depth == MAX_DEPTH {
             return Err(Error::unknown(line, format!("recursion, or calls nested more than {MAX_DEPTH} deep")));

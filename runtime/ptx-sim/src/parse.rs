@@ -29,14 +29,15 @@ pub fn entries(text: &str, choice: Option<Choice>) -> Result<FxHashMap<String, P
         match cursor.directive()? {
             ".visible" | ".weak" | ".extern" => {}
             ".file" => cursor.skip_line(),
-            ".section" => cursor.skip_past(b'}')?,
+            // What is missing of these shows in a function that uses them.
+            ".section" | ".global" | ".shared" | ".const" | ".common" | ".alias" => cursor.skip_declaration()?,
             ".pragma" => cursor.list(b';', Cursor::skip_string)?,
             kind @ (".entry" | ".func") => {
                 let (line, is_entry) = (cursor.line(), kind == ".entry");
                 let (name, body) = Reader::new(&mut cursor, dialect, is_entry)?.function()?;
                 let known = functions.entry(name).or_default();
                 match body {
-                    Some(body) if known.is_none() && is_entry => entries.push((name, body)),
+                    Some(body) if known.is_none() && is_entry => entries.push((name, body?)),
                     Some(body) if known.is_none() => *known = Some(body),
                     Some(_) => return Err(Error::declared_twice(line, name)),
                     None => {}
@@ -96,21 +97,31 @@ impl<'c, 'a> Reader<'c, 'a> {
     }
 
     /// Reads from after the directive to the closing brace, or to the semicolon of one that has no body.
-    fn function(mut self) -> Result<(&'a str, Option<Body<'a>>)> {
+    ///
+    /// A body that is beyond the simulator is skipped, since nothing may call it.
+    fn function(mut self) -> Result<(&'a str, Option<Result<Body<'a>>>)> {
         if !self.is_entry {
             self.parameter_list(|this| this.parameter(true).map(|result| this.signature.results.push(result)))?;
         }
-        let (name, is_entry) = (self.cursor.name()?, self.is_entry);
-        let body = self.body().map_err(|error| if is_entry { error } else { error.in_function(name) })?;
+        let name = self.cursor.name()?;
+        let start = *self.cursor;
+        let body = match self.body().map_err(|error| if self.is_entry { error } else { error.in_function(name) }) {
+            Err(gap @ Error::Unknown { .. }) if !self.is_entry => {
+                *self.cursor = start;
+                self.cursor.skip_declaration().map_err(|_| gap.clone())?;
+                Some(Err(gap))
+            }
+            read => read?.then(|| Ok(self.decoder.finish(self.signature, start.line()))),
+        };
         Ok((name, body))
     }
 
-    fn body(mut self) -> Result<Option<Body<'a>>> {
-        let line = self.cursor.line();
+    /// Reads the parameters and the body, and says whether there is one.
+    fn body(&mut self) -> Result<bool> {
         self.parameter_list(Self::input)?;
         while !self.cursor.eat(b'{') {
             if self.cursor.eat(b';') {
-                return Ok(None);
+                return Ok(false);
             }
             match self.cursor.directive()? {
                 // Hints for the register allocator, which change no result.
@@ -128,7 +139,7 @@ impl<'c, 'a> Reader<'c, 'a> {
         while self.decoder.scopes.is_open() {
             self.statement(&mut operands)?;
         }
-        Ok(Some(self.decoder.finish(self.signature, line)))
+        Ok(true)
     }
 
     fn statement(&mut self, operands: &mut Operands<'a>) -> Result<()> {

@@ -1,7 +1,8 @@
 //! What the simulators share: running many threads at once, as columns under masks.
 //!
 //! A *tile* is [`TILE`] threads. A register is a [`Column`] with one value for each, an instruction is a loop over
-//! columns ([`map`], [`update`]), and threads that branch apart are told apart by a [`Mask`] while they are [`Waiting`].
+//! columns ([`map`], [`update`]), and threads that branch apart are told apart by a [`Mask`] while they are
+//! [`Waiting`].
 
 #![forbid(unsafe_code)]
 

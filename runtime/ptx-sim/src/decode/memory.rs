@@ -173,7 +173,11 @@ impl Decoder<'_> {
                 return Err(self.unknown("a 32-bit address"));
             }
             // A parameter whose address is taken lies in local memory.
-            (None, space) => (self.read(Term::Name(base), Type::U64)?, space.unwrap_or(Space::Local)),
+            (None, None) => (self.read(Term::Name(base), Type::U64)?, Space::Local),
+            (None, Some(space)) => {
+                self.check_not_global(Term::Name(base))?;
+                (self.read(Term::Name(base), Type::U64)?, space)
+            }
         };
         let access = |(start, offset)| Access {
             space,

@@ -132,7 +132,7 @@ impl Decoder<'_> {
                 return match term.name().and_then(|name| self.scopes.variable(name)) {
                     Some(variable) if ty.bits() == 64 => self.address_of(variable),
                     Some(_) => Err(self.unknown("an address of other than 64 bits")),
-                    None => self.read_fitting(term, ty, fit),
+                    None => self.check_not_global(term).and_then(|()| self.read_fitting(term, ty, fit)),
                 };
             }
         };
@@ -141,6 +141,14 @@ impl Decoder<'_> {
         }
         let value = self.emit(action, &[]);
         Ok(self.resize(value, ty.integer(), ty.bits()))
+    }
+
+    /// Where a symbol may stand, a name that the function does not declare may be one of the module's.
+    pub(super) fn check_not_global(&mut self, term: Term) -> Result<()> {
+        match term.name().filter(|name| !name.starts_with('%') && self.scopes.register(name).is_none()) {
+            Some(name) => Err(self.unknown(format!("`{name}`, if it is a variable or a function of the module"))),
+            None => Ok(()),
+        }
     }
 
     pub(super) fn write(&mut self, term: Term, ty: Type, value: Register) -> Result<()> {

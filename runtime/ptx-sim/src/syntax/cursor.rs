@@ -141,9 +141,23 @@ impl<'a> Cursor<'a> {
         self.expect(b'"')
     }
 
-    pub fn skip_past(&mut self, punctuation: u8) -> Result<()> {
-        self.line += self.take(0, |byte| byte != punctuation).matches('\n').count() as u32;
-        self.expect(punctuation)
+    /// Skips the rest of a declaration: up to a semicolon, or to the end of a block that none follows.
+    pub fn skip_declaration(&mut self) -> Result<()> {
+        let mut depth = 0_usize;
+        loop {
+            match self.peek() {
+                None => return Err(self.unexpected("the end of a declaration")),
+                Some(b'"') => self.skip_string()?,
+                Some(byte) => {
+                    self.take(1, |byte| !byte.is_ascii());
+                    depth = if byte == b'{' { depth + 1 } else { depth.saturating_sub(usize::from(byte == b'}')) };
+                    if depth == 0 && matches!(byte, b';' | b'}') {
+                        self.eat(b';');
+                        return Ok(());
+                    }
+                }
+            }
+        }
     }
 
     pub fn skip_line(&mut self) {

@@ -26,9 +26,9 @@ const SUM: &str = ".visible .func (.param .b32 sum) sum(.param .b32 limit) { .re
 
 /// A module with a call, parameters and local memory near its end.
 pub fn sample() -> String {
-    let functions =
-        ".func (.param .b32 r) f(.param .align 4 .b8 a[4]) { .local .align 8 .b8 x[8]; .reg .b64 d; .reg .b32 w;
-        mov.u64 d, a; ld.param.b32 w, [d]; cvta.local.u64 d, x; st.b32 [d+4], w; st.param.b16 [r+2], w; ret; }";
+    let functions = ".func (.param .b32 r) f(.param .align 4 .b8 a[4]) { .local .align 8 .b8 x[8]; .reg .b64 d;
+        .reg .b32 w; mov.u64 d, a; ld.param.b32 w, [d]; cvta.local.u64 d, x; st.b32 [d+4], w;
+        st.param.b16 [r+2], w; ret; }";
     format!("{} {functions}", module(MODERN, &call("f", "")))
 }
 
@@ -50,10 +50,12 @@ fn a_function_loops_returns_and_exits_in_each_place_that_calls_it() {
 #[test]
 fn parameters_are_bytes_whatever_widths_reach_them() {
     let function = ".func (.param .align 8 .b8 r[8]) f(.param .align 16 .b8 v[16], .param .align 1 .b8 flags[1]) {
-        .reg .b16 h<4>; .reg .b32 w<2>; ld.param::func.v2.b32 {w0, w1}, [v+8]; ld.param.s8 h0, [v+1]; ld.param.u8 h1, [flags+1];
+        .reg .b16 h<4>; .reg .b32 w<2>; ld.param::func.v2.b32 {w0, w1}, [v+8];
+        ld.param.s8 h0, [v+1]; ld.param.u8 h1, [flags+1];
         st.param.b32 [r+4], w1; st.param.v2.b16 [r], {h0, h1}; }";
     let body = "{ .param .align 16 .b8 v[16]; .param .align 1 .b8 flags[1]; .param .align 8 .b8 r[8];
-        st.param.v4.b32 [v], {0x8000, 1, 2, id}; st.param.b16 [v+14], 5; st.param.b8 [flags+1], 1; st.param.b8 [flags], 0;
+        st.param.v4.b32 [v], {0x8000, 1, 2, id}; st.param.b16 [v+14], 5;
+        st.param.b8 [flags+1], 1; st.param.b8 [flags], 0;
         call (r), f, (v, flags); ld.param.b64 d0, [r]; st.global.b64 [out], d0; }";
     assert_eq!(outputs(function, body), Ok(each_thread(|id| 5 << 48 | id << 32 | 0x0001_ff80)));
 }
@@ -86,6 +88,14 @@ fn a_parameter_is_read_through_its_address() {
 }
 
 #[test]
+fn what_nothing_calls_may_be_beyond_the_simulator() {
+    let unused = ".visible .global .align 4 .b8 table[2][2] = {{1, 2}, {3, 4}}; .extern .shared .b8 rest[];
+        .func f(.reg .b32 é) { { bar.sync 0; } .pragma \"}\"; /* } */ ld.global.u32 r, [table]; }
+        .section .debug_loc { }";
+    assert_eq!(outputs(unused, "st.global.u32 [out], id;"), Ok(each_thread(|id| id)));
+}
+
+#[test]
 fn errors_name_the_function() {
     let doubling: String = (0..40).map(|n| format!(".func f{n}() {{ call f{0}; call f{0}; }}", n + 1)).collect();
     for (functions, body, invalid, text) in [
@@ -97,7 +107,10 @@ fn errors_name_the_function() {
         ),
         (".func f(.param .b64 a) {}", &call("f", ""), true, "does not match the parameters of `f`"),
         (".func f() {} .func f() {}", "", true, "`f` is declared twice"),
-        (".func k3() { frobnicate; }", "", false, "in function `k3`"),
+        (".func k3() { frobnicate; }", "call k3;", false, "in function `k3`"),
+        (".func k3() { ret 1; }", "", true, "in function `k3`"),
+        (".global .b32 g;", "ld.global.u32 r0, [g];", false, "`g`"),
+        (".const .b32 g;", "mov.u64 d0, g;", false, "`g`"),
         (".func f() { call f; }", "call f;", false, "recursion"),
         (&(doubling + ".func f40() {}"), "call f0;", false, "so many calls"),
         (".func f() { .local .b8 x[100000]; }", "call f;", false, "local memory"),

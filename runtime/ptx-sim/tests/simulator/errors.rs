@@ -92,7 +92,7 @@ fn what_is_not_known_is_never_guessed() {
     }
     let newer = module(".version 9.2 .target sm_100", "add.ftz.f64 d0, d1, d2;");
     assert!(matches!(Module::parse(&newer), Err(Error::Unknown { .. })));
-    for text in [&format!("{MODERN} .func f(.reg .b32 a) {{}}"), ".version 1.3 .target sm_10, map_f64_to_f32"] {
+    for text in [&format!("{MODERN} .func (.reg .b32 a) f() {{}}"), ".version 1.3 .target sm_10, map_f64_to_f32"] {
         assert!(matches!(Module::parse(text), Err(Error::Unknown { line: 1, .. })), "{text}");
     }
 }
