@@ -61,12 +61,17 @@ impl Optimised {
 
     /// The original's outputs on a device that takes every liberty that the optimised function grants.
     pub fn evaluate(&self, rules: Rules, original_inputs: &Columns) -> Columns {
-        let (oracle, inputs) = (Oracle::new(&self.reading.kernel, rules.language), self.inputs(original_inputs));
-        self.outputs(&if self.reading.overstates_poison {
-            oracle.evaluate(&inputs)
-        } else {
-            oracle.evaluate_adversely(&inputs)
-        })
+        if self.reading.overstates_poison {
+            return self.evaluate_plainly(rules, original_inputs);
+        }
+        self.outputs(
+            &Oracle::new(&self.reading.kernel, rules.language).evaluate_adversely(&self.inputs(original_inputs)),
+        )
+    }
+
+    /// The same on a device that takes none.
+    pub fn evaluate_plainly(&self, rules: Rules, original_inputs: &Columns) -> Columns {
+        self.outputs(&Oracle::new(&self.reading.kernel, rules.language).evaluate(&self.inputs(original_inputs)))
     }
 
     /// Whether it allows what was obtained at one place of the original's outputs, if that can be told.

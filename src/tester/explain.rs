@@ -75,14 +75,12 @@ impl Tester<'_> {
 
     /// The wrong result that owes least to a simulator's choices, and what it owes to them.
     fn firmest(&mut self, ready: &Ready, wrong: &[Place]) -> Result<Option<(Place, Vec<String>)>, Setback> {
-        let first =
-            |note: Option<&str>| Ok(wrong.first().map(|&place| (place, note.into_iter().map(str::to_owned).collect())));
-        if wrong.is_empty() || !self.target.spec.family.is_simulator() {
-            return first(None);
-        } else if self.target.llvm.as_ref().is_some_and(|llvm| llvm.llc.is_none()) {
-            return first(Some(
-                "The obtained result is the reference's for what opt wrote, with every bit of poison inverted.",
-            ));
+        match &self.target.llvm {
+            _ if wrong.is_empty() || !self.target.spec.family.is_simulator() => {
+                return Ok(wrong.first().map(|&place| (place, Vec::new())));
+            }
+            Some(llvm) if llvm.llc.is_none() => return self.firmest_of_opt(llvm, ready, wrong[0]).map(Some),
+            _ => {}
         }
         let wrong = wrong.iter().copied().step_by(wrong.len().div_ceil(RERUN_RESULTS)).collect_vec();
         let case =

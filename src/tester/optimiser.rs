@@ -3,9 +3,10 @@
 use itertools::Itertools;
 use kernels::Columns;
 use lowering::{Engine, Unsupported};
+use reference::{Oracle, Place};
 
 use super::{Loaded, Outcome, Ready, Tester};
-use crate::{Setback, Toolchain, llvm::Optimised};
+use crate::{Case, Setback, Toolchain, llvm::Optimised};
 
 /// Why one function of an optimised module does not run.
 pub(super) enum Gap {
@@ -54,5 +55,29 @@ impl Tester<'_> {
             .into_iter()
             .map_ok(|(.., optimised)| optimised.outputs(&outputs.next().unwrap_or_default()))
             .collect())
+    }
+
+    /// A result that `opt`'s output computes wrongly, or else `first`, which is wrong only by a liberty that it grants.
+    pub(super) fn firmest_of_opt(
+        &mut self,
+        llvm: &Toolchain,
+        ready: &Ready,
+        first: Place,
+    ) -> Result<(Place, Vec<String>), Setback> {
+        let (ir, Case { kernel, inputs, .. }) = (Self::ir(llvm, std::slice::from_ref(ready)), ready.case);
+        let optimised = Optimised::all(&llvm.optimise(&mut *self.runtime, &ir.text)?, &ir.functions).remove(0);
+        let plain =
+            optimised.map(|optimised| optimised.evaluate_plainly(self.target.rules, &ready.lowered.inputs(inputs)));
+        let firm = plain
+            .ok()
+            .and_then(|outputs| Oracle::new(kernel, self.target.rules).judge(inputs, &outputs).wrong.first().copied());
+        let note = match firm {
+            Some(_) => "The obtained result is what the reference computes for opt's output.",
+            None => {
+                "For this input opt's output is poison, or frees the sign of a zero, where the source does not. The \
+                 obtained bits only stand for that, and a given back end may still return the required ones."
+            }
+        };
+        Ok((firm.unwrap_or(first), vec![note.to_owned()]))
     }
 }
