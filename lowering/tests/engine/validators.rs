@@ -49,38 +49,36 @@ fn kernels(profile: Profile, seed: u64) -> Vec<Lowered> {
 
 fn validate(profiles: Vec<Profile>) {
     profiles.into_par_iter().enumerate().with_max_len(1).for_each(|(seed, profile)| {
-        let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("module");
         for module in kernels(profile, seed as u64).chunks(128) {
-            let code = emit(&profile, &module.iter().collect::<Vec<_>>());
-            let mut validator = match (profile, &code) {
-                (Profile::Ptx(ptx), Code::Ptx(text)) => {
-                    fs::write(&path, text).unwrap();
-                    // ptxas checks the code against its `.target`, whatever chip it then compiles for.
-                    let mut ptxas = Command::new(test_tools::ptxas());
-                    ptxas
-                        .args(["-O0", "-arch", &ptx.chip().max(Sm(75)).to_string(), "-o"])
-                        .arg(folder.path().join("cubin"));
-                    ptxas
-                }
-                (_, Code::Spirv(words)) => {
-                    fs::write(&path, words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>()).unwrap();
-                    let mut spirv_val = Command::new(test_tools::spirv_val());
-                    spirv_val.args(["--target-env", "vulkan1.1"]);
-                    spirv_val
-                }
-                _ => panic!("PTX for a Vulkan profile"),
-            };
-            let output = validator.arg(&path).output().unwrap();
-            if !output.status.success() {
-                panic!(
-                    "{profile:?}, kept in {}:\n{}",
-                    folder.keep().display(),
-                    String::from_utf8_lossy(&output.stderr)
-                );
-            }
+            validate_module(profile, &emit(&profile, &module.iter().collect::<Vec<_>>()), "vulkan1.1");
         }
     });
+}
+
+/// Has the validator of `profile` check a module. `environment` is spirv-val's.
+pub fn validate_module(profile: Profile, code: &Code, environment: &str) {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("module");
+    let mut validator = match (profile, code) {
+        (Profile::Ptx(ptx), Code::Ptx(text)) => {
+            fs::write(&path, text).unwrap();
+            // ptxas checks the code against its `.target`, whatever chip it then compiles for.
+            let mut ptxas = Command::new(test_tools::ptxas());
+            ptxas.args(["-O0", "-arch", &ptx.chip().max(Sm(75)).to_string(), "-o"]).arg(folder.path().join("cubin"));
+            ptxas
+        }
+        (_, Code::Spirv(words)) => {
+            fs::write(&path, words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>()).unwrap();
+            let mut spirv_val = Command::new(test_tools::spirv_val());
+            spirv_val.args(["--target-env", environment]);
+            spirv_val
+        }
+        _ => panic!("PTX for a Vulkan profile"),
+    };
+    let output = validator.arg(&path).output().unwrap();
+    if !output.status.success() {
+        panic!("{profile:?}, kept in {}:\n{}", folder.keep().display(), String::from_utf8_lossy(&output.stderr));
+    }
 }
 
 #[test]
