@@ -11,7 +11,7 @@ use kernels::text::UnknownName;
 use lowering::{Profile, PtxProfile, PtxProfileError};
 use runtime::{Backend, Capabilities, Selector};
 use strum::{Display, EnumIter, EnumString, IntoEnumIterator};
-use targets::{PtxVersion, Sm, VulkanFeatures};
+use targets::{Gfx, PtxVersion, Sm, VulkanFeatures};
 
 use crate::Error;
 
@@ -28,6 +28,8 @@ pub enum Family {
     Vulkan,
     /// The built-in PTX simulator.
     PtxSim,
+    /// The built-in AMDGPU simulator, which runs what `llc` emits.
+    AmdgpuSim,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Display, EnumString)]
@@ -56,6 +58,7 @@ impl Family {
             Self::Cuda => &[Key::Device, Key::Arch, Key::Ptx, Key::Ptxas],
             Self::Vulkan => &[Key::Device],
             Self::PtxSim => &[Key::Arch, Key::Ptx, Key::Ptxas],
+            Self::AmdgpuSim => &[Key::Arch],
         };
         [own, &[Key::Llc, Key::Opt, Key::Optimisation, Key::LlcArg, Key::OptArg]].concat()
     }
@@ -79,6 +82,7 @@ pub struct TargetSpec {
     /// Each `opt-arg=`.
     pub opt_args: Vec<String>,
     pub(crate) arch: Option<Sm>,
+    pub(crate) gfx: Option<Gfx>,
     pub(crate) ptx: Option<PtxVersion>,
     pub(crate) optimisation: Option<u8>,
 }
@@ -94,6 +98,7 @@ impl From<Family> for TargetSpec {
             llc_args: Vec::new(),
             opt_args: Vec::new(),
             arch: None,
+            gfx: None,
             ptx: None,
             optimisation: None,
         }
@@ -125,6 +130,16 @@ impl FromStr for TargetSpec {
                 || format!("{} ({name} takes {})", UnknownName::new("option", word, &keys), keys.iter().join(", "));
             match word.parse().ok().filter(|key| keys.contains(key)).ok_or_else(unknown)? {
                 key @ Key::Device => set(&mut spec.device, key, value)?,
+                key @ Key::Arch if spec.family == Family::AmdgpuSim => {
+                    let unknown = |_| {
+                        format!(
+                            "{} (there are {})",
+                            UnknownName::new("chip", value, Gfx::iter()),
+                            Gfx::iter().join(", ")
+                        )
+                    };
+                    value.parse::<Gfx>().map_err(unknown).and_then(|_| set(&mut spec.gfx, key, value))?;
+                }
                 key @ Key::Arch => set(&mut spec.arch, key, value)?,
                 key @ Key::Ptx => set(&mut spec.ptx, key, value)?,
                 key @ Key::Ptxas => set(&mut spec.ptxas, key, value)?,
@@ -145,6 +160,7 @@ impl fmt::Display for TargetSpec {
         let once = [
             (Key::Device, self.device.as_ref().map(ToString::to_string)),
             (Key::Arch, self.arch.as_ref().map(ToString::to_string)),
+            (Key::Arch, self.gfx.as_ref().map(ToString::to_string)),
             (Key::Ptx, self.ptx.as_ref().map(ToString::to_string)),
             (Key::Ptxas, path(&self.ptxas)),
             (Key::Opt, path(&self.opt)),
@@ -167,7 +183,7 @@ impl TargetSpec {
             Some(4..) if self.has_llvm() => return refuse("with `llc=` or `opt=`, `O=` is a level from 0 to 3"),
             Some(_) if !self.has_levels() => return refuse("on this target, `O=` needs `llc=` or `opt=`"),
             Some(5..) => return refuse("`O=` is a level from 0 to 4"),
-            _ if self.llc.is_none() && !self.llc_args.is_empty() => return refuse("`llc-arg=` needs `llc=`"),
+            _ if !self.has_llc() && !self.llc_args.is_empty() => return refuse("`llc-arg=` needs `llc=`"),
             _ if self.opt.is_none() && !self.opt_args.is_empty() => return refuse("`opt-arg=` needs `opt=`"),
             _ => {}
         }
@@ -181,7 +197,12 @@ impl TargetSpec {
 
     /// Whether LLVM compiles or optimises its code.
     pub fn has_llvm(&self) -> bool {
-        self.llc.is_some() || self.opt.is_some()
+        self.has_llc() || self.opt.is_some()
+    }
+
+    /// Whether `llc` compiles its code: the one that it names, or else the newest on the PATH.
+    pub fn has_llc(&self) -> bool {
+        self.llc.is_some() || self.family == Family::AmdgpuSim
     }
 
     fn has_levels(&self) -> bool {
@@ -213,6 +234,7 @@ impl TargetSpec {
             Family::Vulkan => Backend::Vulkan { device },
             // What llc writes is validated before it has an entry point.
             Family::PtxSim => Backend::PtxSim { ptxas: ptxas.filter(|_| self.llc.is_none()) },
+            Family::AmdgpuSim => Backend::AmdgpuSim,
         }
     }
 
@@ -223,7 +245,7 @@ impl TargetSpec {
 
     /// Whether its profile depends on the device.
     pub fn profile_needs_device(&self) -> bool {
-        self.family != Family::PtxSim && self.arch.is_none()
+        !self.family.is_simulator() && self.arch.is_none()
     }
 
     /// What its device takes: these capabilities, or those of a typical one.
@@ -231,6 +253,7 @@ impl TargetSpec {
         known.unwrap_or(match self.family {
             Family::Vulkan => Capabilities::Vulkan(VulkanFeatures::COMMON),
             Family::Cuda | Family::PtxSim => Capabilities::Ptx(Sm(u16::MAX), PtxVersion(u8::MAX, 0)),
+            Family::AmdgpuSim => Capabilities::Amdgpu,
         })
     }
 
@@ -248,6 +271,7 @@ impl TargetSpec {
         let (newest_chip, newest_version) = match self.capabilities(known) {
             Capabilities::Vulkan(features) => return Ok(Profile::Vulkan(features)),
             Capabilities::Ptx(chip, version) => (chip, version),
+            Capabilities::Amdgpu => return Err(Error::Usage(format!("only LLVM compiles for {}", self.family))),
         };
         let chips = PtxProfile::all().rev().filter(|profile| self.admits(profile.chip(), known));
         let mut profiles = chips.filter_map(|profile| {

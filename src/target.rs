@@ -7,7 +7,7 @@ use lowering::Profile;
 use reference::{Freedom, Language, Rules};
 use runtime::{Capabilities, Command, Device, Runtime};
 
-use crate::{Error, Family, TargetSpec, Toolchain, llvm::Launcher};
+use crate::{Error, TargetSpec, Toolchain, llvm::Launcher};
 
 /// A target whose device is known.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -46,7 +46,7 @@ impl Target {
             (None, Profile::Vulkan(features)) => Language::Vulkan(features),
             (None, _) => Language::Ptx,
         };
-        if spec.llc.is_none() {
+        if !spec.has_llc() {
             spec.profile(Some(device.capabilities))?;
         }
         device.driver.extend(llvm.iter().flat_map(Toolchain::tools).map(|tool| format!(", {}", tool.name)));
@@ -77,7 +77,7 @@ impl Target {
         match self.device.capabilities {
             // Lavapipe 22.3, which has no float_controls2, slows down soonest.
             Capabilities::Vulkan(features) if !features.float_controls2 => 16,
-            _ if self.llvm.is_some() && self.spec.family == Family::PtxSim => 256,
+            _ if self.llvm.is_some() && self.spec.family.is_simulator() => 256,
             _ => 64,
         }
     }

@@ -93,11 +93,13 @@ pub enum Via {
     ContractPair,
     /// In LLVM IR, the whole kernel loads its parameters and stores its results.
     Memory,
+    /// In LLVM IR, the whole kernel is launched with its parameters as arguments, which all threads then share.
+    Uniform,
 }
 
 impl Via {
     /// The rules that say how a function of LLVM IR gets its values, and lower nothing.
-    pub const FRAMES: EnumSet<Self> = enum_set!(Self::Memory);
+    pub const FRAMES: EnumSet<Self> = enum_set!(Self::Memory | Self::Uniform);
     /// The rules that only LLVM IR has.
     pub const LLVM: EnumSet<Self> = enum_set!(Self::FRAMES | Self::ContractPair);
 }

@@ -46,6 +46,14 @@ pub struct Judgement {
 }
 
 impl Judgement {
+    /// Makes unjudged the wrong results that are excused.
+    pub fn withdraw(&mut self, is_excused: impl Fn(&Place) -> bool) {
+        for place in self.wrong.extract_if(.., |place| is_excused(place)) {
+            self.unjudged.push(place);
+            (self.tally.wrong, self.tally.unjudged) = (self.tally.wrong - 1, self.tally.unjudged + 1);
+        }
+    }
+
     fn record(&mut self, tile: usize, place: Place, verdict: Verdict) {
         let place = Place { lane: tile * TILE + place.lane, ..place };
         self.tally.count(verdict, 1);
@@ -127,11 +135,7 @@ impl<'a> Oracle<'a> {
         let as_given = Oracle::new(kernel, self.rules).judge(&its_inputs, outputs);
         let illegal = Oracle::new(self.original, self.rules.language).judge(inputs, outputs).wrong;
         let blamed: HashSet<_> = illegal.into_iter().chain(as_given.wrong).chain(as_given.unjudged).collect();
-        for place in judgement.wrong.extract_if(.., |place| !blamed.contains(place)) {
-            judgement.unjudged.push(place);
-            (judgement.tally.wrong, judgement.tally.unjudged) =
-                (judgement.tally.wrong - 1, judgement.tally.unjudged + 1);
-        }
+        judgement.withdraw(|place| !blamed.contains(place));
     }
 
     /// Shows `inspect` the preferred execution of each tile, once that is judged.

@@ -4,7 +4,9 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Device, Runtime, Selector, cuda, prepare_environment, simulator::Simulator, vulkan};
+use crate::{
+    Device, Runtime, Selector, amdgpu::AmdgpuSimulator, cuda, prepare_environment, simulator::Simulator, vulkan,
+};
 
 /// What to run code on, and how to compile it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -28,6 +30,8 @@ pub enum Backend {
         /// An assembler that sees each module first, only to catch invalid PTX.
         ptxas: Option<PathBuf>,
     },
+    /// The built-in AMDGPU simulator.
+    AmdgpuSim,
 }
 
 impl Backend {
@@ -42,6 +46,7 @@ impl Backend {
             }
             Self::Vulkan { device } => Box::new(vulkan::Vulkan::open(device.as_ref())?),
             Self::PtxSim { ptxas } => Box::new(Simulator::open(ptxas.as_deref())?),
+            Self::AmdgpuSim => Box::new(AmdgpuSimulator::new()),
         })
     }
 
@@ -51,7 +56,7 @@ impl Backend {
         match self {
             Self::Cuda { ptxas, .. } => cuda::devices(ptxas.as_deref()),
             Self::Vulkan { .. } => vulkan::devices(),
-            Self::PtxSim { .. } => Ok(vec![self.open()?.device().clone()]),
+            Self::PtxSim { .. } | Self::AmdgpuSim => Ok(vec![self.open()?.device().clone()]),
         }
     }
 }

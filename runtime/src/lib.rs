@@ -1,8 +1,9 @@
-//! Code and inputs to bits: CUDA, Vulkan and the PTX simulator. Knows nothing of right or wrong.
+//! Code and inputs to bits: CUDA, Vulkan and the simulators. Knows nothing of right or wrong.
 //!
 //! A [`Backend`] says what to run on. [`Backend::open`] gives a [`Runtime`] in this process. [`Isolated::open`] gives
 //! one in a worker process, where a driver's crash or hang is only a [`Failure`].
 
+mod amdgpu;
 mod backend;
 mod command;
 mod cuda;
@@ -94,6 +95,8 @@ pub enum Capabilities {
     Ptx(Sm, PtxVersion),
     /// SPIR-V 1.3 that keeps to these features.
     Vulkan(VulkanFeatures),
+    /// AMDGPU assembly for any [`targets::Gfx`].
+    Amdgpu,
 }
 
 /// Why a module gave no bits.

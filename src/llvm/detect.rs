@@ -9,7 +9,8 @@ use itertools::Itertools;
 use lowering::{LlvmProfile, Machine};
 use reference::{Language, Llvm};
 use runtime::{Capabilities, Command, Exit, Failure, Ptxas};
-use targets::{PtxVersion, Sm};
+use strum::IntoEnumIterator;
+use targets::{Gfx, PtxVersion, Sm};
 
 use super::{Launcher, Tool, Toolchain, Validator};
 use crate::{Error, Family, TargetSpec};
@@ -28,7 +29,9 @@ impl Toolchain {
     pub(crate) fn ask(spec: &TargetSpec, known: Option<Capabilities>, launch: Launcher) -> Result<Option<Self>, Error> {
         let mut inquiry = Inquiry { spec, known, launch };
         let opt = spec.opt.as_deref().map(|program| inquiry.release("opt", program)).transpose()?;
-        let llc = spec.llc.as_deref().map(|program| inquiry.release("llc", program)).transpose()?;
+        let found = if spec.llc.is_none() && spec.has_llc() { Some(inquiry.newest_llc()?) } else { None };
+        let llc =
+            spec.llc.as_deref().or(found.as_deref()).map(|program| inquiry.release("llc", program)).transpose()?;
         let Some((first, last)) = opt.as_ref().or(llc.as_ref()).zip(llc.as_ref().or(opt.as_ref())) else {
             return Ok(None);
         };
@@ -104,6 +107,16 @@ impl Inquiry<'_> {
         release.ok_or_else(|| self.spec.missing(format!("`{} --version` names no version of LLVM", program.display())))
     }
 
+    /// The newest `llc` on the `PATH`. The one with no version in its name may be of any.
+    fn newest_llc(&mut self) -> Result<PathBuf, Error> {
+        let (all, spec) = (installed("llc"), self.spec);
+        let candidates = all.last().into_iter().chain(all.first());
+        let newest = candidates.filter_map(|program| self.release("llc", program).ok()).max_by_key(|llc| llc.major);
+        let advice =
+            "no llc is on the PATH: install Debian's llvm-22 or conda-forge's llvm-tools, or name one with `llc=`";
+        newest.map(|llc| llc.program.to_owned()).ok_or_else(|| spec.missing(advice))
+    }
+
     /// The tool with these arguments, once it has taken them.
     fn tool(&mut self, release: Release, args: impl Iterator<Item = String>) -> Result<Tool, Error> {
         let tool = Tool { name: release.name, command: Command::new(release.program, args) };
@@ -127,6 +140,7 @@ impl Inquiry<'_> {
         match self.spec.capabilities(self.known) {
             Capabilities::Vulkan(features) => Ok((Machine::Spirv(features), self.spirv_val())),
             Capabilities::Ptx(chip, version) => self.nvptx(llc, chip, version),
+            Capabilities::Amdgpu => self.amdgpu(llc),
         }
     }
 
@@ -136,6 +150,19 @@ impl Inquiry<'_> {
         let listed = exit.log.lines().filter(|line| line.starts_with("  "));
         let names = listed.filter_map(|line| line.split_whitespace().next()).unique().map(str::to_owned).collect_vec();
         if names.is_empty() { Err(self.lacks_back_end(&llc.name)) } else { Ok(names) }
+    }
+
+    fn amdgpu(&mut self, llc: &Release) -> Result<(Machine, Option<Validator>), Error> {
+        let (chip, names) = (self.spec.gfx.unwrap_or(Gfx::Gfx900), self.names(llc, "amdgcn-amd-amdhsa")?);
+        let known = Gfx::iter().filter(|chip| names.contains(&chip.to_string())).collect_vec();
+        if !known.contains(&chip) {
+            return Err(Error::Usage(format!(
+                "{} does not know {chip}; it knows {}",
+                llc.name,
+                known.iter().join(", ")
+            )));
+        }
+        Ok((Machine::Amdgpu(chip), None))
     }
 
     /// The newest chip and PTX that were asked for and that every program takes.

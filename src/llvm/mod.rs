@@ -8,7 +8,7 @@ mod tool;
 mod written;
 
 pub use detect::installed;
-use lowering::{IrModule, LinkError, Linked, LlvmProfile};
+use lowering::{Function, IrModule, LinkError, Linked, LlvmProfile, Machine};
 pub(crate) use optimised::Optimised;
 use reference::Language;
 use runtime::{Command, Exit, Failure, Runtime};
@@ -84,7 +84,16 @@ impl Toolchain {
             Some(Validator { tool, .. }) => tool.validate(runtime, &output, llc)?,
             None => {}
         }
-        lowering::link(self.profile.machine, &output, &ir.functions).map_err(|error| match error {
+        // The optimiser may find that a function needs no implicit arguments, and its uniform ones then move.
+        let has_uniform =
+            |function: &&Function| function.signature.params.iter().any(|param| param.attributes.contains("inreg"));
+        if let (Machine::Amdgpu(_), Some(_), Some(function)) =
+            (self.profile.machine, &self.opt, ir.functions.iter().find(has_uniform))
+        {
+            return Err(Failure::Unsimulated(format!("`inreg` after `opt`, in function `{}`", function.name)).into());
+        }
+        let version = if let Language::Llvm(llvm) = self.language { llvm.newest } else { self.profile.version };
+        lowering::link(LlvmProfile { version, ..self.profile }, &output, &ir.functions).map_err(|error| match error {
             LinkError::Invalid(cause) => llc.setback(Failure::Rejected(cause)),
             LinkError::Beyond(cause) => Failure::Unsimulated(cause).into(),
         })

@@ -13,7 +13,7 @@ use super::{
     space::{Block, Spread},
     table::{SweepRow, Worst, ulps},
 };
-use crate::{Case, Family, Mismatch, Target, llvm::Screen};
+use crate::{Case, Family, Mismatch, Target, llvm::Screen, tester::open};
 
 /// A kernel that applies one instruction to every combination of some values of each operand.
 pub struct Program<'a> {
@@ -75,7 +75,7 @@ impl<'a> Job<'a> {
         is_stopped: impl Fn() -> bool,
     ) -> Result<SweepRow, Failure> {
         // The simulator is fastest on what stays in the cache, and a device on large launches.
-        let step = if self.program.target.spec.family == Family::PtxSim { 1 << 10 } else { 1 << 15 };
+        let step = if self.program.target.spec.family.is_simulator() { 1 << 10 } else { 1 << 15 };
         let mut row = SweepRow::default();
         for first in lanes.clone().step_by(step).take_while(|_| !is_stopped()) {
             let count = step.min((lanes.end - first) as usize);
@@ -87,6 +87,9 @@ impl<'a> Job<'a> {
             let (mut judgement, lowered) = (self.oracle.judge(&self.inputs, &outputs), &self.program.lowered);
             self.oracle
                 .excuse(&mut judgement, &self.inputs, &outputs, || (&lowered.kernel, lowered.inputs(&self.inputs)));
+            if self.program.target.spec.family == Family::AmdgpuSim {
+                open::excuse(self.runtime, lowered, &self.oracle, [&self.inputs, &outputs], &mut judgement)?;
+            }
             let (worst, wrong) = (self.worst(&outputs, &judgement), self.lowest_wrong(&outputs, &judgement));
             row.absorb(SweepRow { tally: judgement.tally, worst, wrong });
         }

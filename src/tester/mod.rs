@@ -2,6 +2,7 @@
 
 mod explain;
 mod launch;
+pub(crate) mod open;
 mod optimiser;
 mod standalone;
 
@@ -15,6 +16,7 @@ use lowering::{Engine, IrModule, Lowered, Unsupported};
 use optimiser::Gap;
 use reference::{Judgement, Oracle};
 use runtime::{Failure, Runtime};
+use targets::{AmdgpuModule, Code};
 
 use crate::{
     Case, Error, Kind, Setback, Sighting, Target, Toolchain, Written,
@@ -29,6 +31,8 @@ pub struct Tester<'a> {
     pub engine: Engine,
     runtime: Box<dyn Runtime>,
     screen: Screen,
+    /// The module that was last compiled, if it is for AMDGPU, whose calls can be made again one by one.
+    amdgpu: Option<AmdgpuModule>,
     /// Whether time is up, so that once a module's failure is explained, the rest of it is not tried.
     is_stopped: &'a dyn Fn() -> bool,
 }
@@ -82,7 +86,14 @@ impl Ready<'_> {
 impl<'a> Tester<'a> {
     /// The tester of `target`, which `runtime` runs.
     pub fn new(target: &'a Target, runtime: Box<dyn Runtime>) -> Self {
-        Self { target, engine: Engine::new(target.profile), runtime, screen: Screen::default(), is_stopped: &|| false }
+        Self {
+            target,
+            engine: Engine::new(target.profile),
+            runtime,
+            screen: Screen::default(),
+            amdgpu: None,
+            is_stopped: &|| false,
+        }
     }
 
     /// The same, but it stops looking into a failure once `is_stopped` says so.
@@ -161,9 +172,9 @@ impl<'a> Tester<'a> {
             |kind, log| Outcome::Failed(Fault { kind, log, module: module.iter().map(|ready| ready.place).collect() });
         let failure = match self.execute(module) {
             Ok(outputs) => {
-                for (ready, outputs) in module.iter().zip(outputs) {
-                    outcomes[ready.place] =
-                        outputs.map_or_else(Gap::into, |outputs| self.judge(ready, outputs, sightings));
+                for (at, (ready, outputs)) in module.iter().zip(outputs).enumerate() {
+                    let outcome = outputs.map_or_else(Gap::into, |outputs| self.judge(ready, outputs, sightings));
+                    outcomes[ready.place] = self.under_every_reading(at, ready, outcome)?;
                 }
                 return Ok(());
             }
@@ -243,6 +254,7 @@ impl<'a> Tester<'a> {
             None => (lowering::emit(&self.target.profile, &kernels.iter().map(|kernel| kernel.0).collect_vec()), 0),
         };
         self.runtime.load(&code)?;
+        self.amdgpu = if let Code::Amdgpu(module) = code { Some(module) } else { None };
         Ok(Loaded { kernels, spare_columns })
     }
 

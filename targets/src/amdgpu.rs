@@ -61,6 +61,24 @@ pub struct AmdgpuModule {
     pub calls: Vec<Call>,
 }
 
+impl AmdgpuModule {
+    /// One of its calls by itself, whose columns then count from 0.
+    pub fn only(&self, call: usize) -> Option<Self> {
+        let mut call = self.calls.get(call)?.clone();
+        for links in [&mut call.inputs, &mut call.outputs] {
+            let column = |link: &Link| if let Datum::Column(column) = link.datum { Some(column) } else { None };
+            let first = links.iter().filter_map(column).min().unwrap_or(0);
+            for link in links {
+                link.datum = column(link).map_or(link.datum, |column| Datum::Column(column - first));
+            }
+        }
+        // Reading the other functions would take longer than running this one.
+        let own = self.assembly.find(&format!("\n{}:", call.name)).map(|start| &self.assembly[start..]);
+        let own = own.and_then(|own| Some(format!("{}.Lfunc_end:", own.split_once(".Lfunc_end")?.0)));
+        Some(Self { chip: self.chip, assembly: own.unwrap_or_else(|| self.assembly.clone()), calls: vec![call] })
+    }
+}
+
 /// One call of a function or kernel. Its thread and its group both have the number 0, and its memory is its own.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Call {

@@ -38,6 +38,8 @@ pub enum Code {
     Ptx(String),
     /// SPIR-V words.
     Spirv(Vec<u32>),
+    /// AMDGPU assembly, and how to call its functions.
+    Amdgpu(AmdgpuModule),
     /// LLVM IR text, which no device takes until `llc` has compiled it.
     Llvm(String),
 }

@@ -1,5 +1,6 @@
 //! The `ulpfuzz` command, as its users call it.
 
+mod amdgpu;
 mod campaigns;
 mod corpus;
 mod faults;

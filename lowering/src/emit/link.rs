@@ -3,8 +3,8 @@
 use kernels::ll::{Signature, Ty};
 use targets::Code;
 
-use super::{Function, ptx, spirv};
-use crate::{Machine, Unsupported};
+use super::{Function, amdgpu, ptx, spirv};
+use crate::{LlvmProfile, Machine, Unsupported};
 
 /// A module that a device can run.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -36,11 +36,12 @@ impl LinkError {
     }
 }
 
-/// The module that runs `functions`, of which `llc` made `output` for `machine`.
-pub fn link(machine: Machine, output: &[u8], functions: &[Function]) -> Result<Linked, LinkError> {
-    match machine {
+/// The module that runs `functions`, of which `llc` made `output` for `profile`.
+pub fn link(profile: LlvmProfile, output: &[u8], functions: &[Function]) -> Result<Linked, LinkError> {
+    match profile.machine {
         Machine::Any => Err(LinkError::Beyond("no device runs code for no machine".to_owned())),
         Machine::Nvptx(chip, version) => ptx::link(chip, version, &String::from_utf8_lossy(output), functions),
+        Machine::Amdgpu(chip) => amdgpu::link(profile.version, chip, &String::from_utf8_lossy(output), functions),
         Machine::Spirv(features) => spirv::link(&features, output, functions),
     }
 }

@@ -1,5 +1,6 @@
 //! Printing legal kernels. In PTX and SPIR-V, all kernels of a module run one after another in its one entry point.
 
+mod amdgpu;
 mod link;
 mod llvm;
 mod ptx;

@@ -4,7 +4,7 @@ use std::fmt;
 
 use enumset::{EnumSet, enum_set};
 use kernels::{Form, Format, Kernel, Modifier, Op, Scalar, Type, Via};
-use targets::{PtxVersion, Sm, VulkanFeatures};
+use targets::{Gfx, PtxVersion, Sm, VulkanFeatures};
 
 use super::{has_only, vulkan};
 
@@ -17,6 +17,8 @@ pub enum Machine {
     Nvptx(Sm, PtxVersion),
     /// A Vulkan device.
     Spirv(VulkanFeatures),
+    /// An AMD chip.
+    Amdgpu(Gfx),
 }
 
 /// How a machine's kernels are written.
@@ -33,6 +35,7 @@ impl Machine {
     pub fn options(self) -> Vec<String> {
         match self {
             Self::Any => Vec::new(),
+            Self::Amdgpu(chip) => vec!["-mtriple=amdgcn-amd-amdhsa".to_owned(), format!("-mcpu={chip}")],
             Self::Nvptx(chip, PtxVersion(major, minor)) => vec![
                 "-mtriple=nvptx64-nvidia-cuda".to_owned(),
                 format!("-mcpu={chip}"),
@@ -48,6 +51,9 @@ impl Machine {
     pub(crate) fn dialect(self) -> Option<Dialect> {
         match self {
             Self::Any | Self::Spirv(_) => None,
+            Self::Amdgpu(_) => {
+                Some(Dialect { convention: "amdgpu_kernel", prefix: "llvm.amdgcn.", thread: "workitem.id.x" })
+            }
             Self::Nvptx(..) => {
                 Some(Dialect { convention: "ptx_kernel", prefix: "llvm.nvvm.", thread: "read.ptx.sreg.tid.x" })
             }
@@ -59,12 +65,13 @@ impl Machine {
         match self {
             Self::Any | Self::Spirv(_) => &[],
             Self::Nvptx(..) => &[(Via::Memory, 8)],
+            Self::Amdgpu(_) => &[(Via::Memory, 4), (Via::Uniform, 3)],
         }
     }
 
     fn can_flush(self, format: Format) -> bool {
         match self {
-            Self::Any => true,
+            Self::Any | Self::Amdgpu(_) => true,
             Self::Nvptx(..) => format == Format::F32,
             // The attribute says what the environment is, and here nothing makes it so.
             Self::Spirv(_) => false,
@@ -135,7 +142,10 @@ impl LlvmProfile {
 
     /// Makes a kernel flush just as a function can.
     pub(crate) fn fit(&self, kernel: &mut Kernel) {
-        kernel.ftz = self.flushed(&kernel.ftz);
+        // AMDGPU computes bf16 in f32, whose mode it then takes. Kernels that set the two apart would all show just that.
+        let has_bf16 = |form: Form| [form.ty, form.source].iter().any(|ty| ty.scalar == Scalar::Float(Format::Bf16));
+        let is_tied = matches!(self.machine, Machine::Amdgpu(_)) && kernel.body.iter().any(|step| has_bf16(step.form));
+        kernel.ftz = self.flushed(if is_tied && !kernel.ftz.is_empty() { &Format::ARITHMETIC } else { &kernel.ftz });
         kernel.body.iter_mut().for_each(|instruction| instruction.form = refitted(instruction.form, &kernel.ftz));
     }
 }
@@ -150,6 +160,7 @@ impl fmt::Display for LlvmProfile {
         match self.machine {
             Machine::Any => Ok(()),
             Machine::Nvptx(chip, _) => write!(f, " for {chip}"),
+            Machine::Amdgpu(chip) => write!(f, " for {chip}"),
             Machine::Spirv(_) => f.write_str(" for this Vulkan device"),
         }
     }

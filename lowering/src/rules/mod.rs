@@ -27,7 +27,7 @@ pub fn rewrite(rule: Via, form: Form, profile: &Profile) -> Option<Kernel> {
     let apply: fn(&Rewrite) -> Option<Operand> = match rule {
         Via::Instruction => |r| r.instruction(r.form, &r.operands).filter(|_| !r.profile.needs_range_guard(r.form)),
         // These are for the engine and the emitters.
-        Via::Loaded | Via::Memory => return None,
+        Via::Loaded | Via::Memory | Via::Uniform => return None,
         Via::Branch => |r| integer::select_as(r, Via::Branch),
         Via::Predicated => |r| integer::select_as(r, Via::Predicated),
         Via::Pairs => vector::pairs,

@@ -100,7 +100,7 @@ fn validate_linked(profile: LlvmProfile, device: Profile) {
     let kernels = drawn_of(Filter { ops: ops.into(), types: types.collect() }, profile, 48);
     let ir = IrModule::new(&profile, &kernels.iter().map(|kernel| &kernel.1).collect_vec());
     let compiled = output("llc", profile.version, &profile.machine.options(), &ir.text);
-    validate_module(device, &link(profile.machine, &compiled, &ir.functions).unwrap().code, "vulkan1.3");
+    validate_module(device, &link(profile, &compiled, &ir.functions).unwrap().code, "vulkan1.3");
 }
 
 #[test]

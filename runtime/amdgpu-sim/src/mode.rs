@@ -78,6 +78,18 @@ fn field(format: Format) -> u32 {
     if format == Format::F32 { 0 } else { 2 }
 }
 
+/// What is left open beside the choices in the table. Each step may answer differently.
+#[derive(Clone, Copy)]
+pub enum Question {
+    Tininess,
+    MedianOfZeros,
+    ClampedZero,
+    ScalingRounds,
+    ErrorDirection,
+    ErrorIsAtBound,
+    ErrorSize,
+}
+
 #[derive(Clone, Copy)]
 pub struct Environment {
     pub register: ModeRegister,
@@ -93,12 +105,12 @@ impl Environment {
         Mode {
             rounding: [Rounding::NearestEven, Rounding::Up, Rounding::Down, Rounding::TowardZero][bits as usize & 3],
             flush_operands: bits & 0x10 == 0,
-            flush_results: (bits & 0x20 == 0).then(|| rules[self.choose_here(0, 3) as usize]),
+            flush_results: (bits & 0x20 == 0).then(|| rules[self.choose_here(Question::Tininess, 3) as usize]),
         }
     }
 
-    /// The reading's answer to a question that each step may answer differently.
-    pub fn choose_here(self, question: u64, count: u64) -> u64 {
-        self.reading.choose((self.site + 1) << 32 | question, count)
+    /// The reading's answer at this step.
+    pub fn choose_here(self, question: Question, count: u64) -> u64 {
+        self.reading.choose((self.site + 1) << 32 | question as u64, count)
     }
 }

@@ -22,6 +22,7 @@ pub enum Kernel {
 impl Kernel {
     pub fn code(self, runtime: &dyn Runtime, entry: &str) -> Code {
         match runtime.device().capabilities {
+            Capabilities::Amdgpu => unreachable!("AMDGPU code has no entry point, and is tested by the command"),
             Capabilities::Ptx(..) => Code::Ptx(self.ptx(entry)),
             Capabilities::Vulkan(features) => Code::Spirv(self.spirv(entry, features).unwrap().assemble()),
         }

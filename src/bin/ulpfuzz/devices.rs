@@ -6,7 +6,7 @@ use itertools::Itertools;
 use lowering::PtxProfile;
 use runtime::{Capabilities, Device};
 use strum::IntoEnumIterator;
-use targets::VulkanFeatures;
+use targets::{Gfx, VulkanFeatures};
 use ulpfuzz::{Error, Family, Status, TargetSpec, Toolchain, installed};
 
 use crate::{
@@ -65,6 +65,12 @@ fn describe(capabilities: &Capabilities) -> String {
             )
         }
         Capabilities::Vulkan(features) => vulkan(&features),
+        Capabilities::Amdgpu => {
+            let chips = Gfx::iter().join(" ");
+            format!(
+                "  f16, bf16, f32 and f64, with subnormals or flushing\n  what llc emits, so it needs one; arch= {chips}\n"
+            )
+        }
     }
 }
 

@@ -41,9 +41,11 @@ pub fn sweep(arguments: &Arguments) -> Result<Status, Error> {
     let Arguments { form, targeting, via, jobs } = arguments;
     let sweep = Sweep::new(*form, via.iter().copied().collect())?;
     if via.iter().any(|&rule| Via::FRAMES.contains(rule))
-        || targeting.specs.iter().any(|spec| spec.opt.is_some() && spec.llc.is_none())
+        || targeting.specs.iter().any(|spec| spec.opt.is_some() && !spec.has_llc())
     {
-        return Err(Error::Usage("a sweep takes neither `--via memory` nor `opt=` without `llc=`".to_owned()));
+        return Err(Error::Usage(
+            "a sweep takes no `--via memory` or `uniform`, and no `opt=` without `llc=`".to_owned(),
+        ));
     }
     let open = |spec| Ok(targeting.open(spec, targeting.denied())?.0);
     let targets: Vec<_> = targeting.specs()?.into_iter().map(open).try_collect::<_, _, Error>()?;

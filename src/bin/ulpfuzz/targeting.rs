@@ -15,7 +15,7 @@ pub const TIMEOUT: Duration = Duration::from_secs(20);
 
 #[derive(Args)]
 pub struct Targeting {
-    /// Where to run, as NAME[,key=value]*: cuda, vulkan or ptx-sim, with llc= or opt= to test LLVM. May be repeated [default: every device, else ptx-sim]
+    /// Where to run, as NAME[,key=value]*: cuda, vulkan, ptx-sim or amdgpu-sim, with llc= or opt= to test LLVM. May be repeated [default: every device, else ptx-sim]
     #[arg(long = "target", value_name = "TARGET")]
     pub specs: Vec<TargetSpec>,
     #[command(flatten)]
@@ -42,7 +42,8 @@ pub struct Passed {
 impl Passed {
     /// The target with those of the flags that it has a program for.
     pub fn to(&self, mut spec: TargetSpec) -> TargetSpec {
-        spec.llc_args.extend(self.llc.iter().filter(|_| spec.llc.is_some()).cloned());
+        let has_llc = spec.has_llc();
+        spec.llc_args.extend(self.llc.iter().filter(|_| has_llc).cloned());
         spec.opt_args.extend(self.opt.iter().filter(|_| spec.opt.is_some()).cloned());
         spec
     }
@@ -51,7 +52,7 @@ impl Passed {
     pub fn to_all(&self, specs: &[TargetSpec]) -> Result<Vec<TargetSpec>, Error> {
         let idle = |name: &str| Err(Error::Usage(format!("--{name}-arg needs a --target with `{name}=`")));
         match () {
-            () if !self.llc.is_empty() && specs.iter().all(|spec| spec.llc.is_none()) => idle("llc"),
+            () if !self.llc.is_empty() && specs.iter().all(|spec| !spec.has_llc()) => idle("llc"),
             () if !self.opt.is_empty() && specs.iter().all(|spec| spec.opt.is_none()) => idle("opt"),
             () => Ok(specs.iter().map(|spec| self.to(spec.clone())).collect()),
         }

@@ -1,9 +1,8 @@
 //! How a function gets its values and gives its results: as arguments and a returned value, or through memory.
 
-use itertools::Itertools;
 use kernels::{
     Kernel, Scalar, Type,
-    ll::{Access, Signature, Thread, Ty},
+    ll::{Access, Param, Signature, Thread, Ty},
 };
 
 use super::body::{Body, Typed};
@@ -20,11 +19,17 @@ fn carried(body: &mut Body, kernel: &Kernel, arguments: Vec<Typed>) -> Vec<Typed
     body.kernel(kernel, params).iter().map(|result| body.cast("zext", result, carrier(result.ty))).collect()
 }
 
+/// The kernel's parameters as a function's first arguments.
+fn by_value(kernel: &Kernel) -> (Vec<Typed>, Vec<Param>) {
+    let argument = |(at, &ty): (usize, &Type)| {
+        (Typed { ty: carrier(ty), text: format!("%x{at}") }, Param::from(Ty::from(carrier(ty))))
+    };
+    kernel.params.iter().enumerate().map(argument).unzip()
+}
+
 /// The body of a function of values, which returns its one result or a struct of them.
 pub fn values(body: &mut Body, kernel: &Kernel) -> Signature {
-    let argument = |(at, &ty): (usize, &Type)| Typed { ty: carrier(ty), text: format!("%x{at}") };
-    let arguments = kernel.params.iter().enumerate().map(argument).collect_vec();
-    let params = arguments.iter().map(|argument| Ty::from(argument.ty).into()).collect();
+    let (arguments, params) = by_value(kernel);
     let (ty, returned) = match &carried(body, kernel, arguments)[..] {
         [only] => (only.ty.into(), only.text.clone()),
         results => {
@@ -38,14 +43,22 @@ pub fn values(body: &mut Body, kernel: &Kernel) -> Signature {
     Signature { params, returns: ty.into(), ..Signature::default() }
 }
 
-/// The body of a kernel that has an array for each parameter and result, which it indexes by the thread.
-pub fn memory(body: &mut Body, kernel: &Kernel, dialect: &Dialect, has_opaque_pointers: bool) -> Signature {
+/// The body of a kernel that has an array for each parameter and result, which it indexes by the thread. If it
+/// `is_uniform`, the parameters are arguments instead.
+pub fn memory(
+    body: &mut Body,
+    kernel: &Kernel,
+    dialect: &Dialect,
+    has_opaque_pointers: bool,
+    is_uniform: bool,
+) -> Signature {
     let callee = format!("i32 @{}{}()", dialect.prefix, dialect.thread);
     let thread = body.value(Scalar::Unsigned(32).into(), format_args!("call {callee}"));
     body.declarations.insert(format!("declare {callee}"));
     let index = body.cast("zext", &thread, Scalar::Unsigned(64).into());
 
-    let (mut params, mut loads) = (Vec::new(), Vec::new());
+    let (mut arguments, mut params) = if is_uniform { by_value(kernel) } else { Default::default() };
+    let mut loads = Vec::new();
     // The operand that names this thread's element of one more array.
     let mut next_array = |body: &mut Body, ty: Ty| {
         let pointer = if has_opaque_pointers { "ptr addrspace(1)".to_owned() } else { format!("{ty} addrspace(1)*") };
@@ -61,7 +74,7 @@ pub fn memory(body: &mut Body, kernel: &Kernel, dialect: &Dialect, has_opaque_po
         loads.push(access);
         value
     };
-    let arguments = kernel.params.iter().map(load).collect();
+    arguments.extend(kernel.params.iter().filter(|_| !is_uniform).map(load));
     let results = carried(body, kernel, arguments);
     let store = |result: &Typed| {
         let (operand, access) = next_array(body, result.ty.into());

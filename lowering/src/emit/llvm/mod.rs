@@ -8,9 +8,9 @@ use std::collections::BTreeSet;
 
 use body::Body;
 use itertools::Itertools;
-use kernels::{Format, Via, ll::Signature};
+use kernels::{Format, Kernel, Via, ll::Signature};
 
-use crate::{LlvmProfile, Lowered};
+use crate::{LlvmProfile, Lowered, Machine};
 
 /// A module of LLVM IR.
 #[derive(Clone, Debug)]
@@ -38,8 +38,10 @@ impl<'a> IrModule<'a> {
         let (mut text, mut declarations, mut functions) = (String::new(), BTreeSet::new(), Vec::new());
         for (at, &lowered) in kernels.iter().enumerate() {
             let mut body = Body::new(profile.version, &mut declarations);
-            let signature = match profile.machine.dialect().filter(|_| lowered.takes(Via::Memory)) {
-                Some(dialect) => frame::memory(&mut body, &lowered.kernel, &dialect, profile.version >= 15),
+            let is_uniform = lowered.takes(Via::Uniform);
+            let is_launched = is_uniform || lowered.takes(Via::Memory) || !can_call(profile, &lowered.kernel);
+            let signature = match profile.machine.dialect().filter(|_| is_launched) {
+                Some(dialect) => frame::memory(&mut body, &lowered.kernel, &dialect, profile.version >= 15, is_uniform),
                 None => frame::values(&mut body, &lowered.kernel),
             };
             let function = Function { name: Self::name(at), signature, lowered };
@@ -69,6 +71,12 @@ impl Function<'_> {
         let convention = convention.iter().map(|convention| format!("{convention} ")).format("");
         format!("{convention}{} @{}({})", returns.ty, self.name, params.iter().enumerate().map(param).format(", "))
     }
+}
+
+/// Whether it is known where a function of values has those of `kernel`.
+fn can_call(profile: &LlvmProfile, kernel: &Kernel) -> bool {
+    let Machine::Amdgpu(chip) = profile.machine else { return true };
+    super::amdgpu::can_pass(profile.version, chip, &kernel.params, &kernel.result_types())
 }
 
 /// What follows a function's parameters to say that it flushes these formats.

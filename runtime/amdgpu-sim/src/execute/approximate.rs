@@ -3,7 +3,7 @@
 use softfloat::{Format, Mode, Overflow, Rounding};
 
 use super::float::{column, each, give_nans};
-use crate::mode::Environment;
+use crate::mode::{Environment, Question};
 use crate::table::formula::Function;
 
 const WIDE: Format = Format::F64;
@@ -18,7 +18,7 @@ pub fn apply(function: Function, format: Format, environment: Environment, a: &[
     let wide = column(a.len(), |out| softfloat::convert(format, WIDE, reading_operands, Overflow::Ieee, a, out));
     let mut value = column(a.len(), |out| exact(function, &wide, out));
 
-    let direction = [0, -1, 1][environment.choose_here(3, 3) as usize];
+    let direction = [0, -1, 1][environment.choose_here(Question::ErrorDirection, 3) as usize];
     let is_moved = direction != 0;
     if is_moved && format == Format::F16 {
         value.iter_mut().for_each(|value| *value = moved(WIDE, *value, direction * hundredth_of_f16_ulp(*value)));
@@ -26,7 +26,8 @@ pub fn apply(function: Function, format: Format, environment: Environment, a: &[
     softfloat::convert(WIDE, format, making_results, Overflow::Ieee, &value, out);
     if is_moved && format != Format::F16 {
         // Half of the readings go to the very bound.
-        let shortfall = environment.choose_here(4, 2) * environment.choose_here(5, 1 << F64_ERROR);
+        let shortfall = environment.choose_here(Question::ErrorIsAtBound, 2)
+            * environment.choose_here(Question::ErrorSize, 1 << F64_ERROR);
         let distance = if format == Format::F32 { 1 } else { (1 << F64_ERROR) - shortfall as i64 };
         out.iter_mut().for_each(|value| *value = moved(format, *value, direction * distance));
     }

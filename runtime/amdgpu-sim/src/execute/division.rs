@@ -5,7 +5,9 @@
 
 use softfloat::{Format, Mode, Rounding};
 
+use super::evaluate::Arguments;
 use super::float::{column, give_nans};
+use crate::mode::{Environment, Question};
 
 /// The exponent by which operands are scaled.
 fn factor(format: Format) -> i64 {
@@ -66,7 +68,10 @@ fn nonzero_bits(format: Format, mode: Mode) -> u64 {
 }
 
 /// `a * b + c`, scaled back where the flag is odd, and then rounded once. Operands are never flushed.
-pub fn fmas(format: Format, mode: Mode, [a, b, c]: [&[u64]; 3], flags: &[u64], out: &mut [u64]) {
+///
+/// The manuals can be read as rounding before scaling too, which is one of the other readings.
+pub fn fmas(format: Format, environment: Environment, [a, b, c, flags]: Arguments, out: &mut [u64]) {
+    let (mode, rounds_once) = (environment.mode(format), environment.choose_here(Question::ScalingRounds, 2) == 0);
     let (field, factor, bias) = (exponent_field(format), factor(format), i64::from(format.bias()));
     let sum = |rounding: Rounding| column(out.len(), |out| softfloat::fma(format, rounding.into(), a, b, c, out));
     let exponents = column(out.len(), |out| {
@@ -75,7 +80,7 @@ pub fn fmas(format: Format, mode: Mode, [a, b, c]: [&[u64]; 3], flags: &[u64], o
         });
     });
     let mut unscaled = sum(mode.rounding);
-    if mode.rounding == Rounding::NearestEven {
+    if rounds_once && mode.rounding == Rounding::NearestEven {
         // Where scaling will round again, the sum must not have been rounded onto a tie. Of its two neighbours, the
         // tie is the odd one if one bit is lost, and can only be the even one if more are.
         tile::update(

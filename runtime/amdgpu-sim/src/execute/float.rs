@@ -5,7 +5,7 @@ use tile::{TILE, map, update};
 
 use super::division;
 use super::evaluate::Arguments;
-use crate::mode::Environment;
+use crate::mode::{Environment, Question};
 use crate::table::formula::{Arithmetic, Comparison, FloatOp};
 
 /// A column that `compute` fills.
@@ -46,7 +46,7 @@ pub fn apply(op: FloatOp, format: Format, environment: Environment, [a, b, c, d]
         FloatOp::DivFlag => return division::flag(format, b, c, out),
         FloatOp::DivFixup => return division::fixup(format, mode, [a, b, c], out),
         FloatOp::DivFmas => {
-            division::fmas(format, mode, [a, b, c], d, out);
+            division::fmas(format, environment, [a, b, c, d], out);
             return give_nans(format, [a, b, c], out);
         }
         FloatOp::Fma => {
@@ -96,7 +96,7 @@ fn median(format: Format, environment: Environment, [a, b, c]: [&[u64]; 3], out:
     let (flush, equal) = (environment.mode(format).flush_operands, Comparison::Eq.relations());
     let is_greatest = |x| column(a.len(), |out| softfloat::compare(format, flush, equal, x, &greatest, out));
     let others = [(is_greatest(a), max(b, c)), (is_greatest(b), max(a, c))];
-    let as_written = environment.choose_here(1, 2) == 1;
+    let as_written = environment.choose_here(Question::MedianOfZeros, 2) == 1;
     for (at, out) in out.iter_mut().enumerate() {
         *out = match others.iter().find(|(is_dropped, _)| is_dropped[at] == 1) {
             _ if [a, b, c].iter().any(|operand| format.is_nan(operand[at])) => least[at],
@@ -187,7 +187,8 @@ pub fn output_modifier(format: Format, environment: Environment, scale: i32, val
 
 /// To [0, 1]. Only the manual of gfx11 says that -0 becomes +0.
 pub fn clamp(format: Format, environment: Environment, values: &mut [u64]) {
-    let (keeps_nan, keeps_zero) = (!environment.register.dx10_clamp(), environment.choose_here(2, 2) == 1);
+    let (keeps_nan, keeps_zero) =
+        (!environment.register.dx10_clamp(), environment.choose_here(Question::ClampedZero, 2) == 1);
     for value in values {
         *value = match *value {
             nan if format.is_nan(nan) && keeps_nan => nan,

@@ -109,34 +109,35 @@ impl Machine {
     }
 
     fn access(&mut self, access: &Access) -> Result<(), Gap> {
-        let enabled = self.registers.enabled(access.lane);
-        if enabled.is_empty() {
+        let (waves, mut left) = (self.registers.waves(), self.registers.enabled(access.lane));
+        if left.is_empty() {
             return Ok(());
         }
-        let values = &mut self.work[..self.registers.waves()];
-        let mut sum = 0u64;
+        let (sums, values) = self.work[..2 * waves].split_at_mut(waves);
+        tile::fill(sums, 0);
         for term in &access.terms {
             self.registers.read(term, values);
-            let term = registers::uniform(values, enabled);
-            sum = sum.wrapping_add(term.ok_or_else(|| Gap::new("an address that depends on the input"))?);
+            tile::update(sums, [values], |sum, [term]| sum.wrapping_add(term));
         }
-        let first =
-            memory::resolve(access, sum).ok_or_else(|| Gap::new("an access outside the function's own memory"))?;
-        let addresses = (first..).step_by(4);
-        match &access.parts {
-            Parts::Load { signed, into } => {
-                for (&destination, address) in into.iter().zip(addresses) {
-                    self.memory.load(address, access.bytes, values);
-                    if *signed {
-                        integer::extend(8 * access.bytes, true, values);
+        // The waves agree on the address, unless a select of two loads has become a load from a selected address.
+        while let Some(wave) = left.threads().next() {
+            let others = left.without(Mask::where_equal(sums, sums[wave]));
+            let these = std::mem::replace(&mut left, others).without(others);
+            let outside = || Gap::new("an access outside the function's own memory");
+            let addresses = (memory::resolve(access, sums[wave]).ok_or_else(outside)?..).step_by(4);
+            match &access.parts {
+                Parts::Load { signed, into } => {
+                    for (&destination, address) in into.iter().zip(addresses) {
+                        self.memory.load(address, access.bytes, values);
+                        integer::extend(8 * access.bytes, *signed, values);
+                        self.registers.write_in(these, destination, values);
                     }
-                    self.registers.write(destination, values);
                 }
-            }
-            Parts::Store(sources) => {
-                for (source, address) in sources.iter().zip(addresses) {
-                    self.registers.read(source, values);
-                    self.memory.store(address, access.bytes, values, enabled)?;
+                Parts::Store(sources) => {
+                    for (source, address) in sources.iter().zip(addresses) {
+                        self.registers.read(source, values);
+                        self.memory.store(address, access.bytes, values, these)?;
+                    }
                 }
             }
         }

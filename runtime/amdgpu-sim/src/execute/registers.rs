@@ -95,8 +95,12 @@ impl Registers {
     }
 
     pub fn write(&mut self, destination: Destination, values: &[u64]) {
-        let Destination { low, high, field, kept, lane } = destination;
-        let enabled = self.enabled(lane);
+        self.write_in(self.enabled(destination.lane), destination, values);
+    }
+
+    /// The same in these waves, whatever `exec` is.
+    pub fn write_in(&mut self, enabled: Mask, destination: Destination, values: &[u64]) {
+        let Destination { low, high, field, kept, .. } = destination;
         let mask = field.mask();
         self.merge(low, enabled, values, move |old, value| old & kept | value << field.shift & mask);
         if let Some(high) = high {
@@ -120,7 +124,7 @@ impl Registers {
 }
 
 /// The one value that these waves have.
-pub fn uniform(values: &[u64], waves: Mask) -> Option<u64> {
+fn uniform(values: &[u64], waves: Mask) -> Option<u64> {
     let first = values[waves.threads().next()?];
     waves.without(Mask::where_equal(values, first)).is_empty().then_some(first)
 }

@@ -36,10 +36,15 @@ fn a_scalar_register_survives_a_spill_through_another_lane() {
 }
 
 #[test]
+fn waves_may_load_from_different_addresses() {
+    let body = "v_mov_b32_e32 v1, 0x8001ff7f; scratch_store_b32 off, v1, s32; scratch_load_i8 v0, v0, off";
+    assert_eq!(run(Gfx::Gfx1100, body, &[0, 3, 2, 0]), Ok(vec![0x7f, 0xffff_ff80, 1, 0x7f]));
+}
+
+#[test]
 fn what_cannot_be_followed_is_an_error() {
     assert_eq!(run(Gfx::Gfx900, ".LBB0_1:; s_branch .LBB0_1", &[0]), Err(Error::StepLimit("f".into())));
     for (body, what) in [
-        ("scratch_load_b32 v0, v0, off", "an address that depends on the input"),
         ("s_mov_b64 s[0:1], 0; buffer_store_dword v0, off, s[0:3], 0", "an access outside the function's own memory"),
         (
             "v_readfirstlane_b32 s4, v0; s_setreg_b32 hwreg(HW_REG_MODE, 0, 2), s4",
