@@ -174,7 +174,9 @@ impl<'a> Mix<'a> {
     }
 
     fn appeal(&self, spelled: Form) -> f64 {
-        (spelled.modifiers - Modifier::FtzOut).iter().map(|_| self.modifier_weight).product()
+        // A conversion is as common with these as without.
+        let ordinary = Modifier::Signed | Modifier::InRange;
+        (spelled.modifiers - Modifier::FtzOut - ordinary).iter().map(|_| self.modifier_weight).product()
     }
 
     /// Now and then, an idiom that is no longer than `length`.

@@ -1,15 +1,13 @@
-//! What a conforming device may do with a kernel, for checking lowering rules and optimisers without one.
+//! What a conforming device may do with a kernel, for checking lowering rules without one.
 
 use itertools::Itertools;
-use kernels::{Columns, Instruction, Modifier, Operand, Scalar};
+use kernels::{Columns, Operand, Scalar};
 
 use crate::{
-    Freedom, Language, Llvm, Oracle, Rules,
-    compute::Choice,
+    Oracle,
     exact::{Member, step},
-    lanes::update1,
     poison::needs_range,
-    trace::{Change, Habit, Trace},
+    trace::Change,
 };
 
 /// Every way in which a kernel may run on one input.
@@ -22,34 +20,6 @@ pub struct Executions {
 }
 
 impl Oracle<'_> {
-    /// The results of a device that takes whatever the flags grant: poison comes out with every bit inverted, and
-    /// `.nsz` inverts the sign of a zero result. This shows up an optimiser that adds a flag where it does not hold.
-    pub fn evaluate_adversely(&self, inputs: &Columns) -> Columns {
-        // These flags are not poison, and the exact result is as good as any.
-        let mut kernel = self.scalar.kernel.clone();
-        kernel.body.iter_mut().for_each(|instruction| instruction.form.modifiers -= Modifier::REWRITING);
-        let habit = |(instruction, rules): (&Instruction, &Rules)| {
-            let taken = rules.freedoms(instruction.form) & Freedom::Nsz;
-            Habit { choice: Choice { taken, ..Choice::default() }, ..Habit::default() }
-        };
-        let habits = kernel.body.iter().zip(&self.each).map(habit).collect_vec();
-        // Releases that do not say so still mean the flags of a `select` to be of its result.
-        let language =
-            self.rules.language.llvm().map_or(self.rules.language, |llvm| {
-                Language::Llvm(Llvm { oldest: Llvm::SELECT_FLAGS_NARROWED, ..llvm })
-            });
-        let rules = Rules { language, ..self.rules };
-        let trace = Trace::new(&kernel, &rules, &habits, inputs);
-        let (mut results, poison) = (trace.results(), trace.unjudged());
-        for (column, &result) in kernel.results.iter().enumerate() {
-            if let Some(lanes) = &poison[result.0] {
-                let mask = kernel.type_of(result).scalar.mask();
-                update1(&mut results[column], lanes, move |bits, is_poison| bits ^ mask & is_poison.wrapping_neg());
-            }
-        }
-        results
-    }
-
     /// The outputs of devices that each settle the freedoms in their own way, the same in all lanes.
     pub fn habitual_outputs(&self, inputs: &Columns) -> Vec<Columns> {
         let mut habits = self.preferred();

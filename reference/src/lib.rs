@@ -2,6 +2,7 @@
 //!
 //! The oracle judges a kernel as it is written. It knows nothing of how the kernel was lowered or run.
 
+mod adverse;
 mod classes;
 mod comparison;
 mod compute;

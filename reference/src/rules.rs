@@ -107,8 +107,8 @@ impl Language {
 
     /// Whether what depends on the form's result is often or always unjudged.
     pub fn clouds_its_uses(self, form: Form) -> bool {
-        // The values that these rule out would hide what the uses do in any case.
-        self.is_estimate(form) || crate::poison::can_be_undefined(form.without(Modifier::Nnan | Modifier::Ninf), self)
+        // Real IR is full of what may be poison, and LLVM's rewrites start from it.
+        self.is_estimate(form) || self.llvm().is_none() && crate::poison::can_be_undefined(form, self)
     }
 
     /// Whether the instruction is taken to meet no NaN and no infinity, and to ignore the sign of a zero.

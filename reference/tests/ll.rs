@@ -115,6 +115,7 @@ fn an_adverse_device_shows_a_flag_that_does_not_hold() {
     assert!(is_caught("fadd half 0xH7E00, 1.0", "fadd nnan half 0xH7E00, 1.0"));
     assert!(is_caught("fneg half 0.0", "fneg nsz half 0.0"));
     assert!(!is_caught("fneg nsz half 0.0", "fneg nsz half 0.0"));
+    assert!(!is_caught("fneg half -0.0", "call nsz half @llvm.fabs.f16(half 0.0)"));
     assert!(!is_caught("fneg half 1.0", "fneg fast half 1.0"));
     assert!(!is_caught("fneg half -1.0", "select nnan i1 true, half 1.0, half 0xH7E00"));
 }

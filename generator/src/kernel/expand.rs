@@ -21,14 +21,19 @@ struct Expansion<'x, 'a, 'e> {
     written: Vec<(&'static Term, Operand)>,
     /// The other float type, as long as no conversion starts from it.
     other: Format,
+    /// The type of its integer values.
+    integer: Scalar,
+    /// The type of the subject's bits.
+    bits: Scalar,
 }
 
 impl Author<'_, '_> {
     /// Adds the instructions of an idiom that reads `subject`. If one may not be drawn, the others are left behind.
     pub(super) fn expand(&mut self, idiom: &'static Idiom, subject: Value) -> Option<Value> {
         let ty = self.draft.type_of(subject.into());
-        let other = other_format(self, ty.scalar);
-        Expansion { author: self, subject, ty, written: Vec::new(), other }.value(&idiom.root)
+        let (other, integer) = (other_format(self, ty.scalar), integer_type(self));
+        let bits = self.entropy.pick(&[ty.unsigned(), ty.signed()]).scalar;
+        Expansion { author: self, subject, ty, written: Vec::new(), other, integer, bits }.value(&idiom.root)
     }
 }
 
@@ -38,16 +43,20 @@ fn other_format(author: &mut Author, than: Scalar) -> Format {
     author.entropy.pick(&others)
 }
 
+fn integer_type(author: &mut Author) -> Scalar {
+    match author.entropy.pick(&[32, 32, 32, 64, 16, 8, 1]) {
+        1 => Scalar::Bool,
+        bits => author.entropy.pick(&[Scalar::Signed(bits), Scalar::Unsigned(bits)]),
+    }
+}
+
 impl Expansion<'_, '_, '_> {
     fn scalar(&mut self, role: Role) -> Scalar {
         match role {
             Role::Subject => self.ty.scalar,
             Role::OtherFloat => Scalar::Float(self.other),
-            Role::Bits => self.ty.unsigned().scalar,
-            Role::Integer => {
-                let bits = self.author.entropy.pick(&[32, 32, 32, 64, 16, 8]);
-                self.author.entropy.pick(&[Scalar::Signed(bits), Scalar::Unsigned(bits)])
-            }
+            Role::Bits => self.bits,
+            Role::Integer => integer_type(self.author),
         }
     }
 
@@ -62,7 +71,7 @@ impl Expansion<'_, '_, '_> {
         }
         let value = match term {
             Term::Value(_, role) => {
-                let ty = self.ty.of(self.scalar(*role));
+                let ty = self.ty.of(if *role == Role::Integer { self.integer } else { self.scalar(*role) });
                 self.author.partner(ty, self.subject)
             }
             Term::Apply(ops, role, operands) => self.apply(ops, *role, operands)?,
@@ -74,11 +83,17 @@ impl Expansion<'_, '_, '_> {
 
     fn literal(&mut self, term: &'static Term, form: Form, ty: Type) -> Operand {
         let type_of = |operand| self.author.draft.type_of(operand);
-        let earlier = self.written.iter().find(|written| written.0 == term && type_of(written.1) == ty);
-        let operand = match (earlier, term, ty.scalar.format()) {
+        let earlier =
+            |term: &Term| self.written.iter().find(|written| written.0 == term && type_of(written.1) == ty).copied();
+        let opposite = if let Term::Opposite(name) = term { earlier(&Term::Literal(*name)) } else { None };
+        let operand = match (opposite.or(earlier(term)), term, ty.scalar.format()) {
             _ if self.author.entropy.one_in(VARIATION) => return literal::draw(form, ty, self.author.entropy).into(),
+            (Some((_, Operand::Constant(literal))), _, Some(format)) if opposite.is_some() => {
+                Constant::from_fn(ty, |at| literal.elements()[at] ^ format.sign_mask()).into()
+            }
             (Some(earlier), ..) => earlier.1,
             (_, Term::Number(number), Some(format)) => Constant::splat(ty, literal::nearest(format, *number)).into(),
+            (_, Term::Number(number), None) => Constant::splat(ty, *number as i64 as u64).into(),
             _ => literal::draw(form, ty, self.author.entropy).into(),
         };
         self.written.push((term, operand));
@@ -94,7 +109,7 @@ impl Expansion<'_, '_, '_> {
         }
         let mut values = ArrayVec::<_, 4>::new();
         for term in &terms {
-            let is_literal = matches!(term, Term::Literal(_) | Term::Number(_));
+            let is_literal = matches!(term, Term::Literal(_) | Term::Opposite(_) | Term::Number(_));
             values.push(if is_literal { None } else { Some(self.value(term)?) });
         }
         let draft = &self.author.draft;
@@ -133,7 +148,7 @@ impl Expansion<'_, '_, '_> {
             }
             Shape::Convert | Shape::Reinterpret => Form::new(op, first.of(self.scalar(role))).from(first),
             Shape::Sign => Form::new(op, first).from(types[1].unwrap_or(first)),
-            Shape::Choose => Form::new(op, self.ty),
+            Shape::Choose => Form::new(op, types[1].or(types[2]).unwrap_or(self.ty)),
             _ => Form::new(op, first),
         };
         self.author.mix.variant(plain, self.author.entropy)

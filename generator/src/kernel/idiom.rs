@@ -17,10 +17,12 @@ pub struct Idiom {
 pub enum Term {
     /// `x`: the value that the idiom goes on from.
     Subject,
-    /// `y`, `z`: other values of the subject's type. `w`: one of another float type. `i`: an integer.
+    /// `y`, `z`: other values of the subject's type. `w`: one of another float type. `i`, `n`: integers of one type.
     Value(char, Role),
     /// `k`, `j`: any literal.
     Literal(char),
+    /// `-k`: the float literal `k`, negated.
+    Opposite(char),
     /// That literal, as a rule.
     Number(f64),
     /// `a|b`.
@@ -35,7 +37,7 @@ pub enum Role {
     Subject,
     OtherFloat,
     Integer,
-    /// The unsigned integer of the same width.
+    /// An integer of the same width.
     Bits,
 }
 
@@ -90,6 +92,8 @@ fn single_term(words: &mut Words) -> Term {
         "z" => Term::Value('z', Role::Subject),
         "w" => Term::Value('w', Role::OtherFloat),
         "i" => Term::Value('i', Role::Integer),
+        "n" => Term::Value('n', Role::Integer),
+        "-k" => Term::Opposite('k'),
         "k" => Term::Literal('k'),
         "j" => Term::Literal('j'),
         number => Term::Number(number.parse().expect("an idiom has an unknown operand")),

@@ -54,6 +54,18 @@ fn element(form: Form, scalar: Scalar, entropy: &mut Entropy) -> u64 {
     let Some(format) = scalar.format() else {
         return match (form.op, kind) {
             (Op::And | Op::Or | Op::Xor, ..10) => dice.pick(&[scalar.top_bit(), scalar.top_bit() - 1, scalar.mask()]),
+            // The fields of a float of the same width.
+            (Op::And | Op::Or | Op::Xor | Op::Cmp(_), 10..15) if scalar.bits() >= 16 => {
+                let formats = Format::ARITHMETIC.into_iter().filter(|format| format.bits() == scalar.bits());
+                let format = dice.pick(&formats.collect::<Vec<_>>());
+                dice.pick(&[
+                    format.infinity(),
+                    format.infinity(),
+                    format.fraction_mask(),
+                    format.min_normal(),
+                    format.one(),
+                ])
+            }
             (Op::Ldexp, ..12) => (dice.up_to_bits(8) as i64 * dice.pick(&[1, -1])) as u64,
             _ => palette.draw(Temper::SPECIAL, dice),
         };

@@ -88,6 +88,9 @@ impl Author<'_, '_> {
         let ty = self.draft.type_of(first.into());
         let regrouping = (!is_last_chance).then(|| self.regrouping(ty)).flatten();
         let form = regrouping.or_else(|| self.mix.reader(ty, self.entropy))?;
+        let has_one_condition =
+            form.op == Op::Select && form.ty.is_vector() && form.source != ty && self.entropy.one_in(4);
+        let form = if has_one_condition { form.from(Scalar::Bool) } else { form };
         let types = form.operand_types();
         let positions: Vec<_> = (0..types.len()).filter(|&at| types[at] == ty).collect();
         let position = self.entropy.pick(&positions);
