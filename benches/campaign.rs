@@ -14,7 +14,7 @@ use generator::Filter;
 use kernels::Format;
 use runtime::{Device, Failure, Isolated, Runtime, Worker};
 use targets::Code;
-use ulpfuzz::{Campaign, Cases, Limits, OutDir, Settings, Target, TargetSpec};
+use ulpfuzz::{Baseline, Campaign, Cases, Limits, OutDir, Settings, Target, TargetSpec};
 
 #[derive(Parser)]
 struct Options {
@@ -82,15 +82,17 @@ fn campaign(
     let campaign = Campaign {
         targets,
         cases: &cases,
-        limits: Limits { time, kernels, jobs, batch },
-        open: &|target| {
+        against: None,
+        baseline: &Baseline::default(),
+        limits: Limits { time, kernels, shard: None, jobs, batch },
+        open: &|target, _| {
             Ok(if is_recorded { Box::new(Recorder(open(&target.spec), None)) } else { Box::new(open(&target.spec)) })
         },
         interrupted: &AtomicBool::new(false),
     };
     let summary = campaign.run(&mut OutDir::open(folder.path()).unwrap(), &mut |_| {}).unwrap();
     let counts = &summary.targets[0];
-    [counts.kernels as f64, summary.seconds, counts.tally.lanes as f64, counts.tally.slow_lanes as f64]
+    [counts.kernels as f64, summary.seconds, counts.counts.lanes as f64, counts.counts.exact_judge_lanes as f64]
 }
 
 /// The seconds that it takes to start `jobs` workers, and to compile and run the recorded modules `times` times.

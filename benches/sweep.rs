@@ -30,7 +30,7 @@ fn sweep(jobs: usize) -> u64 {
     let spec = TargetSpec::from(Family::PtxSim);
     let open = || spec.backend().open().map_err(|cause| spec.missing(cause));
     let target = Target::new(spec.clone(), open().unwrap().device().clone(), EnumSet::new()).unwrap();
-    let plan = SweepPlan { target: &target, jobs, open: &|_| open(), interrupted: &AtomicBool::new(false) };
+    let plan = SweepPlan { target: &target, jobs, open: &|_, _| open(), interrupted: &AtomicBool::new(false) };
     let mut table = SweepTable::default();
     Sweep::new("add.f16".parse().unwrap(), EnumSet::new()).unwrap().run(plan, &mut table, |_| {}).unwrap();
     table.total().tally.judged()

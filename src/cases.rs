@@ -7,7 +7,7 @@ use lowering::Engine;
 use crate::{Error, Target, Written};
 
 /// The number of cases in a row that share a mix of operations.
-const BLOCK: u64 = 16;
+pub(crate) const BLOCK: u64 = 16;
 
 /// A kernel and its inputs.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -9,7 +9,7 @@ use kernels::{Columns, Form, Kernel, Modifier, Op, Scalar, Type, Via};
 use lowering::{Engine, Lowered};
 use reference::{Oracle, REACH_LANES, Reach, Rules, ValueClass};
 use rustc_hash::FxHashMap;
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
 use crate::Target;
 
@@ -39,7 +39,8 @@ impl Sighting {
 }
 
 /// The coverage of one target. It is a union, so the order of the sightings does not matter.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(into = "Stored", try_from = "Stored")]
 pub struct Coverage {
     rows: FxHashMap<(Form, Via), Row>,
 }
@@ -82,6 +83,17 @@ impl Coverage {
         (count(|row| row.reached), count(|row| row.possible))
     }
 
+    /// Each scalar form under each of its rules, with how many of its cells were reached, and how many there are.
+    pub fn by_form(&self) -> impl Iterator<Item = (Form, usize, usize)> {
+        let count = |reach: Reach| reach.iter().map(EnumSet::len).sum();
+        self.rows.iter().map(move |((form, _), row)| (*form, count(row.reached), count(row.possible)))
+    }
+
+    /// Adds what another shard has reached.
+    pub fn join(&mut self, other: &Self) {
+        self.extend(other.rows.iter().map(|(&(form, rule), row)| Sighting { form, rule, reach: row.reached }));
+    }
+
     /// For each operation with cells that were never reached, a line that lists them rule by rule.
     pub fn never_reached(&self) -> BTreeMap<String, String> {
         let open = self.rows.iter().filter(|(_, row)| row.reached != row.possible).sorted_by_key(|(key, _)| **key);
@@ -100,16 +112,47 @@ impl Extend<Sighting> for Coverage {
     }
 }
 
-impl Serialize for Coverage {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        #[derive(Serialize)]
-        struct Fields {
-            cells: usize,
-            reached: usize,
-            never_reached: BTreeMap<String, String>,
-        }
-        let (reached, cells) = self.cells();
-        Fields { cells, reached, never_reached: self.never_reached() }.serialize(serializer)
+/// Coverage as `summary.json` has it.
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    cells: usize,
+    reached: usize,
+    never_reached: BTreeMap<String, String>,
+    /// For each operation, `RULE POSSIBLE REACHED` for each rule, with the classes as bits in hex.
+    rows: BTreeMap<String, String>,
+}
+
+impl From<Coverage> for Stored {
+    fn from(coverage: Coverage) -> Self {
+        let hex = |reach: Reach| reach.iter().fold(0, |bits, classes| bits << u16::BITS | classes.as_u64());
+        let rows = coverage.rows.iter().sorted_by_key(|(key, _)| **key);
+        let rows = rows.map(|((form, rule), row)| {
+            (form.to_string(), format!("{rule} {:x} {:x}", hex(row.possible), hex(row.reached)))
+        });
+        let rows = rows.into_group_map().into_iter().map(|(form, rules)| (form, rules.join(", "))).collect();
+        let (reached, cells) = coverage.cells();
+        Self { cells, reached, never_reached: coverage.never_reached(), rows }
+    }
+}
+
+impl TryFrom<Stored> for Coverage {
+    type Error = String;
+
+    fn try_from(stored: Stored) -> Result<Self, String> {
+        let reach = |hex| {
+            let bits = u64::from_str_radix(hex, 16).ok()?;
+            Some([3, 2, 1, 0].map(|place| EnumSet::from_u16_truncated((bits >> (place * u16::BITS)) as u16)))
+        };
+        let row = |form: &str, text| {
+            let (rule, possible, reached) = str::split(text, ' ').collect_tuple()?;
+            Some((
+                (form.parse().ok()?, rule.parse().ok()?),
+                Row { possible: reach(possible)?, reached: reach(reached)? },
+            ))
+        };
+        let rows = stored.rows.iter().flat_map(|(form, rules)| rules.split(", ").map(move |text| (form, text)));
+        let rows = rows.map(|(form, text)| row(form, text).ok_or_else(|| format!("bad coverage of `{form}`")));
+        Ok(Self { rows: rows.try_collect()? })
     }
 }
 

@@ -8,7 +8,7 @@ use kernels::Via;
 use reference::ValueClass::*;
 use runtime::Runtime;
 use ulpfuzz::{
-    Campaign, Case, Cases, Coverage, Family, Limits, OutDir, Settings, Sighting, Target, TargetSpec, Tester,
+    Baseline, Campaign, Case, Cases, Coverage, Family, Limits, OutDir, Settings, Sighting, Target, TargetSpec, Tester,
 };
 
 fn simulator() -> (Target, Box<dyn Runtime>) {
@@ -66,12 +66,15 @@ fn a_campaign_covers_the_same_however_it_is_divided() {
     let targets = slice::from_ref(&target);
     let cases = Cases::new(Settings { seed: 3, inputs: 300, ..Settings::default() }, targets).unwrap();
     let covered = |jobs, batch| {
-        let (limits, folder) = (Limits { time: None, kernels: Some(100), jobs, batch }, tempfile::tempdir().unwrap());
+        let (limits, folder) =
+            (Limits { time: None, kernels: Some(100), shard: None, jobs, batch }, tempfile::tempdir().unwrap());
         let campaign = Campaign {
             targets,
             cases: &cases,
+            against: None,
+            baseline: &Baseline::default(),
             limits,
-            open: &|_| Ok(simulator().1),
+            open: &|_, _| Ok(simulator().1),
             interrupted: &AtomicBool::new(false),
         };
         campaign.run(&mut OutDir::open(folder.path()).unwrap(), &mut |_| {}).unwrap().targets.remove(0).coverage

@@ -9,7 +9,7 @@ use kernels::Form;
 use runtime::{Device, Failure, Isolated, Runtime, Worker};
 use targets::Code;
 use test_tools::Lavapipe;
-use ulpfuzz::{Campaign, Case, Cases, Limits, OutDir, Outcome, Settings, Target, TargetSpec, Tester};
+use ulpfuzz::{Baseline, Campaign, Case, Cases, Limits, OutDir, Outcome, Settings, Target, TargetSpec, Tester};
 
 fn simulator(arch: &str) -> (Target, Box<dyn Runtime>) {
     let spec: TargetSpec = format!("ptx-sim,arch={arch}").parse().unwrap();
@@ -74,8 +74,10 @@ fn culprits(target: &Target, op: &str, ty: &str, open: impl Fn() -> Box<dyn Runt
     let campaign = Campaign {
         targets,
         cases: &Cases::new(Settings { filter, length: Some(2), inputs: 512, seed: 0 }, targets).unwrap(),
-        limits: Limits { time: None, kernels: Some(16), jobs: 1, batch: None },
-        open: &|_| Ok(open()),
+        against: None,
+        baseline: &Baseline::default(),
+        limits: Limits { time: None, kernels: Some(16), shard: None, jobs: 1, batch: None },
+        open: &|_, _| Ok(open()),
         interrupted: &AtomicBool::new(false),
     };
     let folder = tempfile::tempdir().unwrap();

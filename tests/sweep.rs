@@ -38,7 +38,7 @@ fn sweep(op: &str, fault: Fault) -> (SweepTable, Result<(), SweepError>) {
     let plan = SweepPlan {
         target: &target,
         jobs: 2,
-        open: &|_| Ok(Box::new(Faulty(simulator(), fault))),
+        open: &|_, _| Ok(Box::new(Faulty(simulator(), fault))),
         interrupted: &AtomicBool::new(false),
     };
     let mut table = SweepTable::default();

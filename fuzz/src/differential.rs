@@ -7,6 +7,7 @@ use std::{
     path::PathBuf,
     process, slice,
     str::FromStr,
+    sync::atomic::AtomicBool,
     time::Duration,
 };
 
@@ -14,9 +15,9 @@ use arbitrary::{Arbitrary, Unstructured};
 use generator::Menu;
 use reference::Freedom;
 use runtime::{Isolated, Runtime, Worker};
-use ulpfuzz::{Case, Cases, Error, Family, Finding, Mismatch, OutDir, Outcome, Settings, Target, TargetSpec, Tester};
+use ulpfuzz::{Baseline, Case, Cases, Error, Family, Finding, Hit, Known, Mismatch, OutDir, Outcome, Settings, Steering, Target, TargetSpec, Tester, Triage, fuzzed_case};
 
-use crate::{counters, draw};
+use crate::counters;
 
 /// The argument that makes this program a worker.
 const WORKER: &str = "--ulpfuzz-worker";
@@ -25,8 +26,10 @@ const TIMEOUT: Duration = Duration::from_secs(20);
 
 /// The target, which stays open for the life of the process.
 struct Harness {
-    tester: Tester<'static>,
+    triage: Triage<'static>,
+    steering: &'static Steering,
     menu: Menu,
+    known: Known,
 }
 
 impl Harness {
@@ -36,17 +39,38 @@ impl Harness {
             let freedom = |name: &str| name.trim().parse::<Freedom>().map_err(|_| format!("unknown rule `{name}`"));
             list.split(',').map(freedom).collect()
         })?;
-        // In this process the simulator's edges guide the fuzzer too. A driver's crash would leave no finding.
-        let runtime: Box<dyn Runtime> = if spec.family == Family::PtxSim {
-            spec.backend().open().map_err(|cause| spec.missing(cause))?
-        } else {
-            let program = env::current_exe().map_err(|cause| Error::Internal(cause.to_string()))?;
-            let worker = Worker { program, args: vec![WORKER.into()] };
-            Box::new(Isolated::open(&worker, &spec.backend(), TIMEOUT).map_err(|cause| spec.missing(cause))?)
-        };
-        let target = Box::leak(Box::new(Target::new(spec, runtime.device().clone(), denied.unwrap_or_default())?));
+        let baseline = variable("ULPFUZZ_BASELINE", |path| Ok(PathBuf::from(path)))?.map(|path| Baseline::read(&path)).transpose()?.unwrap_or_default();
+        let mut runtime = open(&spec)?;
+        let target = Box::leak(Box::new(Target::on(spec, runtime.as_mut(), denied.unwrap_or_default())?));
+        baseline.check_devices(slice::from_ref(target))?;
         let menu = Cases::new(Settings::default(), slice::from_ref(target))?.menus()[0].clone();
-        Ok(Self { tester: Tester::new(target, runtime), menu })
+
+        static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+        let steering = Box::leak(Box::default());
+        let triage = Triage::new(Tester::new(target, runtime), &INTERRUPTED).opening(&|target| open(&target.spec));
+        let mut triage = triage.steering(steering);
+        let (known, replayed) = baseline.replay(&mut triage, |_| false)?;
+        known.fixed.iter().for_each(|finding| eprintln!("fixed: {} ({})", finding.title, finding.id));
+        // A crash that was mended and has come back must not be steered round.
+        if replayed.iter().any(|hit| known.entry(&hit.signature.id).is_none()) {
+            steering.forget();
+        }
+        Ok(Self { triage, steering, menu, known })
+    }
+
+    /// Runs a case, and writes up the first bug in it that is not known and is wanted.
+    fn finding(&mut self, case: Case) -> Result<Option<Finding>, Error> {
+        let (batch, only) = ([case], env::var("ULPFUZZ_FINDING").ok().filter(|id| !id.is_empty()));
+        if only.is_none() && self.steering.avoids(&batch[0].kernel, &mut self.triage.tester().engine) {
+            return Ok(None);
+        } else if only.is_some() {
+            self.steering.forget();
+        }
+        let (outcomes, sightings) = self.triage.tester().test_with_coverage(&batch)?;
+        counters::report(sightings);
+        let is_wanted = |Hit { signature, .. }: &Hit| only.as_ref().map_or(self.known.entry(&signature.id).is_none(), |id| *id == signature.id);
+        let found = self.triage.examine(&batch, &outcomes, is_wanted).into_iter().find_map(|hit| hit.finding);
+        if found.is_some() { Ok(found) } else { self.triage.take_error().map(|()| None) }
     }
 
     fn with<T>(action: impl FnOnce(&mut Self) -> Result<T, Error>) -> T {
@@ -54,6 +78,16 @@ impl Harness {
         thread_local!(static HARNESS: &'static RefCell<Harness> = Box::leak(Box::new(or_exit(Harness::open()).into())));
         HARNESS.with(|harness| or_exit(action(&mut harness.borrow_mut())))
     }
+}
+
+/// In this process the simulator's edges guide the fuzzer too. A driver's crash or a compiler's hang would leave no finding.
+fn open(spec: &TargetSpec) -> Result<Box<dyn Runtime>, Error> {
+    if spec.family.is_simulator() && spec.programs().next().is_none() {
+        return spec.backend().open().map_err(|cause| spec.missing(cause));
+    }
+    let program = env::current_exe().map_err(|cause| Error::Internal(cause.to_string()))?;
+    let worker = Worker { program, args: vec![WORKER.into()] };
+    Ok(Box::new(Isolated::open(&worker, &spec.backend(), TIMEOUT).map_err(|cause| spec.missing(cause))?))
 }
 
 fn variable<T>(name: &str, parse: impl Fn(&str) -> Result<T, String>) -> Result<Option<T>, Error> {
@@ -87,7 +121,7 @@ pub struct Input(Case);
 
 impl<'a> Arbitrary<'a> for Input {
     fn arbitrary(bytes: &mut Unstructured<'a>) -> arbitrary::Result<Self> {
-        Harness::with(|harness| Ok(draw::case(bytes, &harness.menu, &mut harness.tester.engine))).map(Self)
+        Harness::with(|harness| Ok(fuzzed_case(bytes, &harness.menu, &mut harness.triage.tester().engine))).map(Self)
     }
 }
 
@@ -98,16 +132,10 @@ impl Input {
     ///
     /// On a finding, once its folder is written: that is how libFuzzer hears of it.
     pub fn check(self) {
-        let batch = [self.0];
-        let found = Harness::with(|harness| {
-            let (outcomes, sightings) = harness.tester.test_with_coverage(&batch)?;
-            counters::report(sightings);
-            Finding::investigate(&mut harness.tester, &batch, 0, &outcomes[0])
-        });
-        let is_wanted = |finding: &Finding| env::var("ULPFUZZ_FINDING").ok().is_none_or(|id| id == finding.record.id);
-        let Some(finding) = found.filter(is_wanted) else { return };
+        let Some(finding) = Harness::with(|harness| harness.finding(self.0)) else { return };
         let out = env::var_os("ULPFUZZ_OUT").map_or_else(|| PathBuf::from("ulpfuzz.out"), PathBuf::from);
-        eprintln!("DEDUP_TOKEN: {}\n{}", finding.record.id, finding.reduced);
+        let id = &finding.record.id;
+        eprintln!("DEDUP_TOKEN: {id}\n{}\nTo hold `cargo fuzz tmin` to this finding, set ULPFUZZ_FINDING={id}", finding.reduced());
         match OutDir::add_finding(&out, &finding) {
             Ok(folder) => panic!("finding saved in {}", folder.display()),
             Err(error) => panic!("the finding was not saved: {error}"),
@@ -117,10 +145,10 @@ impl Input {
     /// The first wrong result, if there is one and ulpfuzz itself does not panic on the way.
     fn mismatch(&self) -> Option<Mismatch> {
         let run = |harness: &mut Harness| {
-            let Some(Outcome::Ran(outputs, judgement)) = harness.tester.test(slice::from_ref(&self.0))?.pop() else {
+            let Some(Outcome::Ran(outputs, judgement)) = harness.triage.tester().test(slice::from_ref(&self.0))?.pop() else {
                 return Ok(None);
             };
-            let rules = harness.tester.target.rules;
+            let rules = harness.triage.tester().target.rules;
             Ok(judgement.wrong.first().map(|&place| Mismatch::new(&self.0, &outputs, place, rules)))
         };
         // libFuzzer's hook would abort.
@@ -134,6 +162,6 @@ impl Input {
 /// Prints the input that gives a wrong result, or else all of them.
 impl fmt::Debug for Input {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}", self.mismatch().map_or_else(|| draw::whole_test(&self.0), |mismatch| mismatch.test()))
+        write!(f, "{}", self.mismatch().map_or_else(|| self.0.to_string(), |mismatch| mismatch.test().to_string()))
     }
 }

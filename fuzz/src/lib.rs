@@ -2,7 +2,6 @@
 
 mod counters;
 pub mod differential;
-mod draw;
 pub mod parsers;
 pub mod rules;
 pub mod softfloat;

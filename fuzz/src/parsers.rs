@@ -12,7 +12,6 @@ use ptx_sim::{Buffer, Module};
 use targets::{ENTRY_POINT, GROUP_SIZE};
 use ulpfuzz::Case;
 
-use crate::draw;
 
 /// The bytes that choose the generated kernel.
 const KERNEL_BYTES: usize = 24;
@@ -43,7 +42,7 @@ fn text(bytes: &mut Unstructured, print: impl Fn(&Case, &mut Engine) -> String) 
     let mut seed = Unstructured::new(bytes.bytes(bytes.len().min(KERNEL_BYTES))?);
     let valid = ENGINE.with_borrow_mut(|planned| {
         let (engine, menu) = planned.as_mut().ok_or(arbitrary::Error::IncorrectFormat)?;
-        Ok(print(&draw::case(&mut seed, menu, engine)?, engine))
+        Ok(print(&ulpfuzz::fuzzed_case(&mut seed, menu, engine)?, engine))
     })?;
     let mut words: Vec<_> = valid.split_inclusive(|c: char| !c.is_alphanumeric()).map(str::as_bytes).collect();
     words.reverse();

@@ -9,7 +9,7 @@ use lowering_check::{check_drawn, profiles};
 use reference::Oracle;
 use ulpfuzz::{Case, Sighting};
 
-use crate::{counters, draw};
+use crate::counters;
 
 thread_local! {
     /// Planning takes far longer than an input, and would count as the coverage of the first to need it.
@@ -35,7 +35,7 @@ impl<'a> Arbitrary<'a> for Input {
         ENGINES.with_borrow_mut(|engines| {
             let chosen = bytes.choose_index(engines.len())?;
             let (engine, menu) = &mut engines[chosen];
-            Ok(Self { engine: chosen, case: draw::case(bytes, menu, engine)? })
+            Ok(Self { engine: chosen, case: ulpfuzz::fuzzed_case(bytes, menu, engine)? })
         })
     }
 }
@@ -63,6 +63,6 @@ impl Input {
 
 impl fmt::Debug for Input {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "# Profile: {:?}\n{}", self.profile(), draw::whole_test(&self.case))
+        write!(f, "# Profile: {:?}\n{}", self.profile(), self.case)
     }
 }

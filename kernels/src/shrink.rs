@@ -3,7 +3,7 @@
 use enumset::EnumSet;
 use itertools::Itertools;
 
-use crate::{Constant, Instruction, Kernel, Modifier, Op, Operand, Value, kernel::kept};
+use crate::{Constant, Instruction, Kernel, Modifier, Op, Operand, Type, Value};
 
 /// A kernel with one input.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -14,118 +14,163 @@ pub struct Example {
     pub inputs: Vec<Constant>,
 }
 
-impl Example {
-    /// The example that returns only `result`, and has only what that needs.
-    pub fn returning(&self, result: Value) -> Self {
-        Self { kernel: Kernel { results: vec![result], ..self.kernel.clone() }, inputs: self.inputs.clone() }.pruned()
+/// What a step does to the results.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    /// They are the same, unless a modifier that mattered went.
+    Same,
+    /// One of the values that they came from is returned in their place.
+    Earlier,
+    /// They are of another calculation.
+    Other,
+}
+
+/// Some of a kernel's instructions, as a kernel.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Piece {
+    /// The kernel. Equal calculations give equal kernels, wherever they stood.
+    pub kernel: Kernel,
+    /// The value of the whole that each parameter stands for.
+    pub sources: Vec<Value>,
+}
+
+impl Kernel {
+    /// The instructions that `results` depend on, in order, without looking behind a value that is not a `member`.
+    pub fn slice(&self, results: &[Value], is_member: impl Fn(Value) -> bool) -> Vec<Value> {
+        let (mut open, mut found) = (results.to_vec(), std::collections::BTreeSet::new());
+        while let Some(value) = open.pop() {
+            if let Some(instruction) = self.definition(value).filter(|_| is_member(value) && found.insert(value)) {
+                open.extend(instruction.inputs());
+            }
+        }
+        found.into_iter().collect()
     }
 
-    /// The example in which the instructions for `cut` have become parameters. `values` holds what each value was.
-    pub fn cutting(&self, cut: &[Value], values: &[Constant]) -> Self {
-        let old = &self.kernel;
-        let renumber = |value: Value| match cut.iter().position(|&other| other == value) {
-            Some(at) => Value(old.params.len() + at),
-            None if value.0 < old.params.len() => value,
-            None => Value(value.0 + cut.len()),
+    /// The piece that computes `results` by the instructions that are members. Every other value is a parameter.
+    pub fn piece(&self, results: &[Value], is_member: impl Fn(Value) -> bool) -> Piece {
+        let members = self.slice(results, is_member);
+        let body = members.iter().filter_map(|&value| self.definition(value)).collect_vec();
+        let read = body.iter().flat_map(|instruction| instruction.inputs()).chain(results.iter().copied());
+        let sources = read.filter(|value| members.binary_search(value).is_err()).unique().collect_vec();
+        let renumber = |value: Value| match members.binary_search(&value) {
+            Ok(at) => Value(sources.len() + at),
+            Err(_) => Value(sources.iter().take_while(|&&source| source != value).count()),
         };
-        let inputs: Vec<_> = self.inputs.iter().copied().chain(cut.iter().map(|value| values[value.0])).collect();
-        let kernel = Kernel {
-            params: inputs.iter().map(Constant::ty).collect(),
-            body: old.body.iter().map(|instruction| instruction.map_values(|value| renumber(value).into())).collect(),
-            results: old.results.iter().copied().map(renumber).collect(),
+        let kernel = Self {
+            name: "reduced".to_owned(),
+            params: sources.iter().map(|&source| self.type_of(source)).collect(),
+            ftz: self.ftz.clone(),
+            body: body.iter().map(|instruction| instruction.map_values(|value| renumber(value).into())).collect(),
+            results: results.iter().copied().map(renumber).collect(),
             names: Vec::new(),
-            ..old.clone()
         };
-        Self { kernel, inputs }.pruned()
+        Piece { kernel, sources }
+    }
+}
+
+impl Example {
+    /// The same calculation, with only what its results need, and with its values numbered afresh.
+    pub fn tidied(&self) -> Self {
+        self.piece(&self.kernel.results, |_| true, &self.inputs)
     }
 
-    /// Each instruction with those that feed it from up to `depth` steps back, on the operands that they had.
-    /// `values` holds what each value was.
-    pub fn neighbourhoods(&self, depth: usize, values: &[Constant]) -> Vec<Self> {
-        let feeders = |layer: &[Value]| {
-            let inputs = layer.iter().filter_map(|&value| self.kernel.definition(value)).flat_map(Instruction::inputs);
-            inputs.filter(|&input| self.kernel.definition(input).is_some()).sorted().dedup().collect_vec()
-        };
-        let around = |(value, _)| {
-            let mut kept = vec![value];
-            (0..depth).for_each(|_| kept.extend(feeders(&kept)));
-            let cut = feeders(&kept).into_iter().filter(|input| !kept.contains(input)).collect_vec();
-            Self { kernel: Kernel { results: vec![value], ..self.kernel.clone() }, inputs: self.inputs.clone() }
-                .cutting(&cut, values)
-        };
-        self.kernel.instructions().map(around).collect()
+    /// The same example under another name.
+    pub fn named(mut self, name: &str) -> Self {
+        name.clone_into(&mut self.kernel.name);
+        self
     }
 
-    /// The examples with fewer instructions or results, the smallest first. `values` holds what each value was.
-    pub fn smaller(&self, values: &[Constant]) -> Vec<Self> {
-        let kernel = &self.kernel;
-        let mut steps = Vec::new();
-        for (value, instruction) in kernel.instructions() {
-            steps.push(self.returning(value));
-            if !kernel.results.contains(&value) {
-                steps.push(self.cutting(&[value], values));
-                steps.extend(self.replacing(value, values[value.0].into()));
-            }
-            let same_type = instruction.inputs().filter(|&input| kernel.type_of(input) == instruction.form.ty);
-            steps.extend(same_type.filter_map(|input| self.replacing(value, input.into())));
-        }
-        for dropped in 0..kernel.results.len() {
-            let mut step = self.clone();
-            step.kernel.results.remove(dropped);
-            steps.extend((!step.kernel.results.is_empty()).then(|| step.pruned()));
-        }
-        let size = |example: &Self| (example.kernel.body.len(), example.kernel.results.len());
-        steps.retain(|step| size(step) < size(self));
-        steps.sort_by_key(size);
-        steps
+    fn piece(&self, results: &[Value], is_member: impl Fn(Value) -> bool, values: &[Constant]) -> Self {
+        let Piece { kernel, sources } = self.kernel.piece(results, is_member);
+        Self { kernel, inputs: sources.iter().map(|source| values[source.0]).collect() }
     }
 
-    /// The examples with as many instructions, but with a vector, lowering choice, modifier or literal less.
-    pub fn plainer(&self) -> Vec<Self> {
-        let mut steps: Vec<_> = (0..crate::Type::MAX_LEN).filter_map(|element| self.on_element(element)).collect();
-        let mut changed = |change: &dyn Fn(&mut Kernel)| {
-            let mut step = self.clone();
-            change(&mut step.kernel);
-            if step != *self && step.kernel.body.iter().all(|instruction| instruction.form.check().is_ok()) {
-                steps.push(step);
-            }
-        };
-        changed(&|kernel| kernel.body.iter_mut().for_each(|instruction| instruction.via.clear()));
-        changed(&|kernel| {
-            kernel.ftz.clear();
-            kernel.body.iter_mut().for_each(|instruction| instruction.form.modifiers -= Modifier::FTZ);
+    /// The examples with fewer instructions or results, the boldest first. `values` holds what each value was.
+    pub fn smaller<'a>(&'a self, values: &'a [Constant]) -> impl Iterator<Item = (Effect, Self)> + 'a {
+        let (kernel, results) = (&self.kernel, &self.kernel.results);
+        let returning = move |results: &[Value]| (Effect::Earlier, self.piece(results, |_| true, values));
+        let fewer_results = spans(0..results.len())
+            .map(move |span| [&results[..span.start], &results[span.end..]].concat())
+            .map(move |kept| returning(&kept));
+        let cut = spans(kernel.params.len()..kernel.value_count()).flat_map(move |span| {
+            let without = self.piece(results, |value| !span.contains(&value.0), values);
+            [returning(&[Value(span.end - 1)]), (Effect::Same, without)]
         });
-        for (at, instruction) in self.kernel.body.iter().enumerate() {
-            for rule in instruction.via {
-                changed(&|kernel| kernel.body[at].via -= rule);
-            }
-            let singly = (instruction.form.modifiers - Modifier::FTZ).iter().map(EnumSet::only);
-            for modifiers in singly.chain([Modifier::FTZ]) {
-                changed(&|kernel| kernel.body[at].form = instruction.form.without(modifiers).under_ftz(&kernel.ftz));
-            }
-        }
-        for (at, instruction) in self.kernel.body.iter().enumerate() {
-            let literals = instruction.operands.iter().enumerate().filter_map(|(position, operand)| match operand {
-                Operand::Constant(constant) => Some((position, *constant)),
-                Operand::Value(_) => None,
-            });
-            steps.extend(literals.map(|(position, constant)| self.passing(at, position, constant)));
-        }
-        steps
+        let replaced = kernel.instructions().flat_map(move |(value, instruction)| {
+            let same_type = instruction.inputs().filter(move |&input| kernel.type_of(input) == instruction.form.ty);
+            let bypasses = same_type.map(|input| (Effect::Other, input.into()));
+            let replacements = [(Effect::Same, values[value.0].into())].into_iter().chain(bypasses);
+            replacements.filter_map(move |(effect, operand)| Some((effect, self.replacing(value, operand)?)))
+        });
+        let size = |example: &Self| (example.kernel.body.len(), example.kernel.results.len());
+        let steps = fewer_results.chain(cut).chain(replaced);
+        steps.filter(move |(_, step)| size(step) < size(self) && !step.kernel.results.is_empty())
     }
 
-    /// The example in which one literal operand has become a parameter.
-    fn passing(&self, instruction: usize, position: usize, constant: Constant) -> Self {
-        let new = Value(self.inputs.len());
-        let renumber = |value: Value| Value(value.0 + usize::from(value >= new));
+    /// The examples with as many instructions, but fewer vectors, lowering choices, modifiers, literals or shared
+    /// parameters, the boldest first. Of a vector, it is `element` that matters.
+    pub fn plainer(&self, element: usize) -> Vec<Self> {
+        let changes: [&dyn Fn(&Self) -> Option<Self>; 5] = [
+            &|example| example.on_element(element),
+            &|example| example.changed(|kernel| kernel.body.iter_mut().for_each(|step| step.via.clear())),
+            &|example| example.changed(|kernel| kernel.body.iter_mut().for_each(drop_optional_modifiers)),
+            &|example| example.changed(drop_flushing),
+            &|example| Some(example.passing(|_, _| true)),
+        ];
+        let mut steps = vec![self.clone()];
+        for change in changes.into_iter().rev() {
+            let changed = steps.iter().filter_map(|step| change(step).filter(|changed| changed != step)).collect_vec();
+            steps.splice(0..0, changed);
+        }
+        for (at, instruction) in self.kernel.body.iter().enumerate() {
+            steps.extend(instruction.via.iter().filter_map(|rule| self.changed(|kernel| kernel.body[at].via -= rule)));
+            let singly = (instruction.form.modifiers - Modifier::FTZ).iter().map(EnumSet::only);
+            steps.extend(singly.chain([Modifier::FTZ]).filter_map(|modifiers| {
+                self.changed(|kernel| kernel.body[at].form = instruction.form.without(modifiers).under_ftz(&kernel.ftz))
+            }));
+            let positions = 0..instruction.operands.len();
+            steps.extend(positions.map(|position| self.passing(|step, operand| (step, operand) == (at, position))));
+        }
+        steps.extend((0..self.kernel.ftz.len()).filter_map(|at| self.changed(|kernel| drop_flushing_of(kernel, at))));
+        steps.into_iter().filter(|step| step != self).unique().collect()
+    }
+
+    /// The example after `change`, if the language has its forms.
+    fn changed(&self, change: impl FnOnce(&mut Kernel)) -> Option<Self> {
+        let mut step = self.clone();
+        change(&mut step.kernel);
+        step.kernel.body.iter().all(|instruction| instruction.form.check().is_ok()).then_some(step)
+    }
+
+    /// The example in which each chosen literal, and each chosen later use of a parameter, has a parameter of its own.
+    fn passing(&self, is_chosen: impl Fn(usize, usize) -> bool) -> Self {
+        let (old, mut is_used) = (self.inputs.len(), vec![false; self.inputs.len()]);
+        let mut passed = Vec::new();
+        for (at, instruction) in self.kernel.body.iter().enumerate() {
+            for (position, operand) in instruction.operands.iter().enumerate() {
+                let constant = match *operand {
+                    Operand::Constant(constant) => constant,
+                    Operand::Value(Value(at)) if at < old && std::mem::replace(&mut is_used[at], true) => {
+                        self.inputs[at]
+                    }
+                    Operand::Value(_) => continue,
+                };
+                passed.extend(is_chosen(at, position).then_some((at, position, constant)));
+            }
+        }
+        if passed.is_empty() {
+            return self.clone();
+        }
+        let renumber = |value: Value| Value(value.0 + if value.0 < old { 0 } else { passed.len() });
         let mut step = self.clone();
         step.kernel.body.iter_mut().for_each(|step| *step = step.map_values(|value| renumber(value).into()));
         step.kernel.results.iter_mut().for_each(|result| *result = renumber(*result));
-        step.kernel.body[instruction].operands[position] = new.into();
-        step.kernel.params.push(constant.ty());
-        step.kernel.names.clear();
-        step.inputs.push(constant);
-        step
+        for &(at, position, constant) in &passed {
+            step.kernel.body[at].operands[position] = Value(step.inputs.len()).into();
+            step.kernel.params.push(constant.ty());
+            step.inputs.push(constant);
+        }
+        step.tidied()
     }
 
     /// The example that reads `replacement` wherever it read `value`, if the language can say that.
@@ -140,24 +185,19 @@ impl Example {
             needs_name && step.operands[0].value().is_none()
         };
         let kernel = Kernel { body, results, ..self.kernel.clone() };
-        (!kernel.body.iter().any(is_untyped)).then(|| Self { kernel, inputs: self.inputs.clone() }.pruned())
+        (!kernel.body.iter().any(is_untyped)).then(|| Self { kernel, inputs: self.inputs.clone() }.tidied())
     }
 
-    /// The scalar example that follows one element, if the kernel has vectors and treats their elements alike.
-    fn on_element(&self, element: u8) -> Option<Self> {
-        let body = &self.kernel.body;
-        if !body.iter().all(|step| step.form.is_elementwise())
-            || !body.iter().any(|step| step.form.ty.len > element.max(1))
-        {
-            return None;
-        }
+    /// The scalar example that follows one element, if the kernel treats the elements of its vectors alike.
+    fn on_element(&self, element: usize) -> Option<Self> {
+        self.kernel.body.iter().all(|step| step.form.is_elementwise()).then_some(())?;
         let pick = |constant: &Constant| {
             let elements = constant.elements();
-            Constant::splat(constant.ty().scalar, *elements.get(usize::from(element)).unwrap_or(&elements[0]))
+            Constant::splat(constant.ty().scalar, *elements.get(element).unwrap_or(&elements[0]))
         };
         let mut step = self.clone();
         step.inputs = self.inputs.iter().map(pick).collect();
-        step.kernel.params = step.inputs.iter().map(Constant::ty).collect();
+        step.kernel.params = step.inputs.iter().map(Constant::ty).collect::<Vec<Type>>();
         for instruction in &mut step.kernel.body {
             instruction.form = instruction.form.with_len(1);
             for operand in &mut instruction.operands {
@@ -168,9 +208,35 @@ impl Example {
         }
         Some(step)
     }
+}
 
-    fn pruned(&self) -> Self {
-        let live = self.kernel.live();
-        Self { kernel: self.kernel.retain(&live), inputs: kept(&self.inputs, &live) }
+/// The halves of a range, then its quarters, and so on down to single numbers.
+pub fn spans(range: std::ops::Range<usize>) -> impl Iterator<Item = std::ops::Range<usize>> {
+    let lengths =
+        std::iter::successors(Some(range.len().div_ceil(2).max(1)), |&length| (length > 1).then(|| length.div_ceil(2)));
+    lengths.flat_map(move |length| {
+        let end = range.end;
+        range.clone().step_by(length).map(move |start| start..end.min(start + length))
+    })
+}
+
+fn drop_optional_modifiers(instruction: &mut Instruction) {
+    let kept = if instruction.form.op.is_transcendental() { Modifier::LOOSE } else { EnumSet::new() };
+    instruction.form.modifiers &= kept | Modifier::FTZ;
+}
+
+fn drop_flushing(kernel: &mut Kernel) {
+    kernel.ftz.clear();
+    kernel.body.iter_mut().for_each(|instruction| instruction.form.modifiers -= Modifier::FTZ);
+}
+
+fn drop_flushing_of(kernel: &mut Kernel, format: usize) {
+    let before = kernel.ftz.clone();
+    kernel.ftz.remove(format);
+    for instruction in &mut kernel.body {
+        let unflushed = instruction.form.without(Modifier::FTZ);
+        if unflushed.under_ftz(&before) == instruction.form {
+            instruction.form = unflushed.under_ftz(&kernel.ftz);
+        }
     }
 }

@@ -55,21 +55,28 @@ impl Fault {
         Self { kind, name, patterns, replacement }
     }
 
-    /// The module as the faulty compiler would have it, unless the fault does not touch it.
-    pub fn plant(&self, ptx: &str) -> Option<String> {
-        let opcode = self.patterns[0][0];
-        if !ptx.contains(opcode) {
+    /// The fault with this name.
+    pub fn named(name: &str) -> &'static Self {
+        Self::all().iter().find(|fault| fault.name == name).unwrap_or_else(|| panic!("no fault is named `{name}`"))
+    }
+
+    /// The module as a compiler with these `faults` would have it, unless none touches it.
+    pub fn plant(faults: &[&Self], ptx: &str) -> Option<String> {
+        let faults: Vec<_> = faults.iter().filter(|fault| ptx.contains(fault.patterns[0][0])).collect();
+        let opcodes: Vec<_> = faults.iter().flat_map(|fault| &fault.patterns).map(|pattern| pattern[0]).collect();
+        if faults.is_empty() {
             return None;
         }
         let (mut planted, mut is_touched) = (String::with_capacity(ptx.len()), false);
         let mut definitions = HashMap::new();
         for line in ptx.lines() {
-            let is_relevant = self.patterns.iter().any(|pattern| line.trim_start().starts_with(pattern[0]));
+            let is_relevant = opcodes.iter().any(|opcode| line.trim_start().starts_with(opcode));
             let instruction = if is_relevant { words(line) } else { Vec::new() };
-            match self.bindings(&instruction, &definitions) {
-                Some(bindings) => {
+            let mut matching = faults.iter().filter(|_| is_relevant);
+            match matching.find_map(|fault| Some((fault, fault.bindings(&instruction, &definitions)?))) {
+                Some((fault, bindings)) => {
                     is_touched = true;
-                    self.replacement.iter().for_each(|step| substitute(step, &bindings, &mut planted));
+                    fault.replacement.iter().for_each(|step| substitute(step, &bindings, &mut planted));
                 }
                 None => planted.extend([line, "\n"]),
             }

@@ -6,4 +6,4 @@ mod fault;
 mod search;
 
 pub use fault::Fault;
-pub use search::{Inputs, Lab};
+pub use search::{Inputs, Lab, Plan, TEN};

@@ -1,7 +1,8 @@
 //! Looking for planted faults.
 
 use std::{
-    cell::Cell,
+    cell::RefCell,
+    path::Path,
     rc::Rc,
     slice,
     sync::atomic::{AtomicBool, Ordering::Relaxed},
@@ -13,14 +14,17 @@ use generator::{Entropy, Stream};
 use kernels::{Columns, Scalar};
 use runtime::{Device, Failure, Runtime};
 use targets::Code;
-use ulpfuzz::{Campaign, Case, Cases, Event, Family, Limits, OutDir, Outcome, Settings, Target, TargetSpec, Tester};
+use ulpfuzz::{
+    Baseline, Campaign, Case, Cases, Event, Family, Limits, OutDir, Outcome, Settings, Summary, Target, TargetSpec,
+    Tester, Triage,
+};
 
 use crate::Fault;
 
-/// The simulator, behind a compiler that has whichever fault is in the cell.
+/// The simulator, behind a compiler that has whichever faults are in the cell.
 struct Faulty {
     simulator: Box<dyn Runtime>,
-    fault: Rc<Cell<&'static Fault>>,
+    faults: Rc<RefCell<Vec<&'static Fault>>>,
 }
 
 impl Runtime for Faulty {
@@ -29,10 +33,11 @@ impl Runtime for Faulty {
     }
 
     fn load(&mut self, code: &Code) -> Result<(), Failure> {
-        let planted = if let Code::Ptx(text) = code { self.fault.get().plant(text).map(Code::Ptx) } else { None };
+        let planted =
+            if let Code::Ptx(text) = code { Fault::plant(&self.faults.borrow(), text).map(Code::Ptx) } else { None };
         let loaded = self.simulator.load(planted.as_ref().unwrap_or(code));
         // Otherwise a mistake in a replacement would count as finding it.
-        loaded.inspect_err(|cause| panic!("{}: {cause}", self.fault.get().name))
+        loaded.inspect_err(|cause| panic!("{:?}: {cause}", self.faults))
     }
 
     fn run(&mut self, lanes: usize, inputs: &[u64], output_columns: usize) -> Result<Vec<u64>, Failure> {
@@ -76,6 +81,31 @@ fn special_values(scalar: Scalar) -> Vec<u64> {
     small.into_iter().chain(large).flat_map(|bits| [bits, bits | format.sign_mask()]).collect()
 }
 
+/// Ten faults that a campaign meets all the time, of which three pairs are in one operation each.
+pub const TEN: [&str; 10] = [
+    "f64 to f16 through f32",
+    "f32 fma in f64",
+    "f32 add keeps 46 bits",
+    "f32 `x + 0` becomes `x`",
+    "f32 floor drops `.ftz`",
+    "f64 fma is split",
+    "f16x2 mul and add are fused",
+    "the operands of f64 copysign",
+    "f16 maximum drops a NaN",
+    "f32 to bf16 cuts a NaN to infinity",
+];
+
+/// How a [`Lab`]'s campaign differs from others.
+#[derive(Clone, Debug, Default)]
+#[expect(missing_docs, reason = "as in `Campaign` and `Limits`")]
+pub struct Plan {
+    pub seed: u64,
+    pub time: Option<Duration>,
+    pub kernels: Option<u64>,
+    pub jobs: usize,
+    pub baseline: Baseline,
+}
+
 /// Runs default campaigns on `ptx-sim`, with faults planted. Its methods panic if anything else goes wrong.
 pub struct Lab {
     target: Target,
@@ -94,29 +124,53 @@ impl Lab {
         Cases::new(Settings { seed, ..Settings::default() }, slice::from_ref(&self.target)).expect("there is no filter")
     }
 
-    fn open(&self, fault: Rc<Cell<&'static Fault>>) -> Box<dyn Runtime> {
-        Box::new(Faulty { simulator: self.target.spec.backend().open().expect("the simulator is built in"), fault })
+    fn open(&self, faults: Rc<RefCell<Vec<&'static Fault>>>) -> Box<dyn Runtime> {
+        Box::new(Faulty { simulator: self.target.spec.backend().open().expect("the simulator is built in"), faults })
+    }
+
+    /// Runs a campaign with these `faults` into `out`, until `is_enough` says so of an event.
+    pub fn campaign(
+        &self,
+        faults: &[&'static Fault],
+        plan: &Plan,
+        out: &Path,
+        mut is_enough: impl FnMut(Event) -> bool,
+    ) -> Summary {
+        let interrupted = AtomicBool::new(false);
+        let campaign = Campaign {
+            targets: slice::from_ref(&self.target),
+            against: None,
+            cases: &self.cases(plan.seed),
+            baseline: &plan.baseline,
+            limits: Limits { time: plan.time, kernels: plan.kernels, shard: None, jobs: plan.jobs, batch: None },
+            open: &|_, _| Ok(self.open(Rc::new(faults.to_vec().into()))),
+            interrupted: &interrupted,
+        };
+        let mut watch = |event: Event| _ = interrupted.fetch_or(is_enough(event), Relaxed);
+        campaign.run(&mut OutDir::open(out).expect("a folder of its own"), &mut watch).expect("a campaign")
     }
 
     /// How long a campaign with two jobs takes to write its first finding, and how many kernels it takes to
     /// get there, unless that is over `limit`.
     pub fn time_to_find(&self, fault: &'static Fault, seed: u64, limit: Duration) -> Option<(Duration, u64)> {
-        let (started, mut taken, is_found) = (Instant::now(), None, AtomicBool::new(false));
-        let campaign = Campaign {
-            targets: slice::from_ref(&self.target),
-            cases: &self.cases(seed),
-            limits: Limits { time: Some(limit), kernels: None, jobs: 2, batch: None },
-            open: &|_| Ok(self.open(Rc::new(Cell::new(fault)))),
-            interrupted: &is_found,
-        };
-        let folder = tempfile::tempdir().expect("a temporary folder");
-        let mut watch = |event: Event| {
-            if matches!(event, Event::Found(..)) && !is_found.swap(true, Relaxed) {
-                taken = Some(started.elapsed());
-            }
-        };
-        let summary = campaign.run(&mut OutDir::open(folder.path()).expect("an empty folder"), &mut watch);
-        taken.zip(summary.expect("a campaign").findings.iter().map(|finding| finding.first_case + 1).min())
+        let (started, mut taken, folder) = (Instant::now(), None, tempfile::tempdir().expect("a temporary folder"));
+        let summary = self.campaign(
+            &[fault],
+            &Plan { seed, time: Some(limit), jobs: 2, ..Plan::default() },
+            folder.path(),
+            |event| {
+                taken = taken.or(matches!(event, Event::Found(..)).then(|| started.elapsed()));
+                taken.is_some()
+            },
+        );
+        taken.zip(summary.findings.iter().filter_map(|finding| Some(finding.first_case? + 1)).min())
+    }
+
+    /// Lends the triage of a compiler with these `faults`.
+    pub fn triage<T>(&self, faults: &[&'static Fault], action: impl FnOnce(&mut Triage, &Cases) -> T) -> T {
+        let (tester, interrupted) =
+            (Tester::new(&self.target, self.open(Rc::new(faults.to_vec().into()))), AtomicBool::new(false));
+        action(&mut Triage::new(tester, &interrupted), &self.cases(0))
     }
 
     /// For each fault, how many of a campaign's kernels it takes to get a wrong result, unless that is over `limit`.
@@ -130,8 +184,7 @@ impl Lab {
         limit: u64,
     ) -> Vec<Option<u64>> {
         const STRIDE: u64 = 64;
-        let Some(&first) = faults.first() else { return Vec::new() };
-        let (cases, planted) = (self.cases(seed), Rc::new(Cell::new(first)));
+        let (cases, planted) = (self.cases(seed), Rc::new(RefCell::new(Vec::new())));
         let mut tester = Tester::new(&self.target, self.open(planted.clone()));
         let mut counts = vec![None; faults.len()];
         let all = (0..limit).step_by(STRIDE as usize).flat_map(|start| cases.range(start..limit.min(start + STRIDE)));
@@ -141,8 +194,8 @@ impl Lab {
             let Code::Ptx(text) = lowering::emit(&self.target.profile, &[&lowered]) else { unreachable!() };
             inputs.replace(&mut case, &mut Entropy::seeded(seed, Stream::Inputs, number));
             for (fault, count) in faults.iter().zip(&mut counts) {
-                if count.is_none() && fault.plant(&text).is_some() {
-                    planted.set(fault);
+                if count.is_none() && Fault::plant(&[fault], &text).is_some() {
+                    planted.replace(vec![fault]);
                     let outcomes = tester.test(slice::from_ref(&case)).expect("the simulator stays open");
                     let is_wrong = matches!(&outcomes[0], Outcome::Ran(_, judgement) if !judgement.wrong.is_empty());
                     *count = is_wrong.then_some(number + 1);

@@ -15,7 +15,7 @@ fn narrow_faults_are_found_soon() {
         "f32 `x + 0` becomes `x`",
         "f32 mul and add are fused",
     ];
-    let faults = names.map(|name| Fault::all().iter().find(|fault| fault.name == name).unwrap());
+    let faults = names.map(Fault::named);
     let counts = Lab::default().kernels_to_find(&faults, Inputs::Hard, 0, KERNELS);
     for (name, count) in names.iter().zip(counts) {
         assert!(count.is_some(), "not found: {name}");

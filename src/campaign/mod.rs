@@ -1,36 +1,43 @@
-//! A campaign: jobs take batches of cases in turn, and try each batch on every target.
+//! A campaign: it replays the baseline, starts its jobs, and keeps the output folder up to date with their work.
 
+mod job;
+mod merge;
+mod shard;
 mod summary;
 
 use std::{
     path::Path,
     sync::{
         atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
-        mpsc::{self, Receiver, RecvTimeoutError, SyncSender},
+        mpsc::{self, RecvTimeoutError},
     },
     thread,
     time::{Duration, Instant},
 };
 
+use job::{Shared, Work};
+pub use merge::merge;
 use runtime::Runtime;
-use summary::{FindingStatus, FindingSummary};
-pub use summary::{Summary, TargetSummary};
+pub use shard::Shard;
+pub use summary::{
+    Counts, EntrySummary, FindingStatus, FindingSummary, Results, SettingsSummary, Summary, TargetSummary,
+};
 
-use crate::{Case, Cases, Error, Finding, OutDir, Outcome, Record, Sighting, Target, Tester, finding::FORMAT};
+use crate::{Baseline, Cases, Coverage, Error, Hit, Known, Ledger, OutDir, Scope, Target, finding::FORMAT};
 
 /// How often progress is shown, and how often `summary.json` is brought up to date.
 const TICK: Duration = Duration::from_millis(250);
 const CHECKPOINT: Duration = Duration::from_secs(5);
-/// The most lanes of all the kernels in a batch, which bounds a job's memory.
-const BATCH_LANES: usize = 1 << 20;
 
-/// When a campaign ends, and how its work is divided. Only `time` and `kernels` change what it finds.
+/// When a campaign ends, and how its work is divided. `jobs` and `batch` do not change what it finds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limits {
-    /// How long to start new batches for.
+    /// How long to start new batches for, with the time of the run that is resumed.
     pub time: Option<Duration>,
-    /// How many cases to try.
+    /// How many cases to try, in all shards together.
     pub kernels: Option<u64>,
+    /// Which of them to try here.
+    pub shard: Option<Shard>,
     /// How many batches are in hand at once.
     pub jobs: usize,
     /// How many kernels share a module, if not what suits the targets.
@@ -42,22 +49,26 @@ pub struct Limits {
 pub enum Event<'a> {
     /// Time has passed.
     Tick(&'a Summary),
-    /// A failure is the first of its kind, and now has this folder.
-    Found(&'a Record, &'a Path),
+    /// A finding has come for the first time, and now has this folder.
+    Found(&'a FindingSummary, &'a Path),
 }
 
 /// Receives a campaign's events.
 pub type Progress<'a> = &'a mut dyn FnMut(Event);
 
-/// Gives a target's runtime.
-pub type Opener<'a> = dyn Fn(&Target) -> Result<Box<dyn Runtime>, Error> + Sync + 'a;
+/// Gives a target's runtime to the job with this number.
+pub type Opener<'a> = dyn Fn(&Target, usize) -> Result<Box<dyn Runtime>, Error> + Sync + 'a;
 
 /// A campaign that is ready to run.
 pub struct Campaign<'a> {
     /// Where to run.
     pub targets: &'a [Target],
+    /// The target on which a failing case must pass, for the failure to count.
+    pub against: Option<&'a Target>,
     /// What to run.
     pub cases: &'a Cases,
+    /// What is known already.
+    pub baseline: &'a Baseline,
     /// How much, and how.
     pub limits: Limits,
     /// Opens a target's device for one job.
@@ -66,161 +77,189 @@ pub struct Campaign<'a> {
     pub interrupted: &'a AtomicBool,
 }
 
-/// What a job sends back.
-enum Message {
-    Outcomes { target: usize, outcomes: Vec<Outcome>, sightings: Vec<Sighting> },
-    Finding { target: usize, case: u64, finding: Box<Finding> },
-    Error(Error),
+/// What only the campaign's own thread touches.
+struct Books<'a, 'p> {
+    summary: Summary,
+    known: Vec<Known>,
+    out: &'a mut OutDir,
+    progress: Progress<'p>,
 }
 
 impl Campaign<'_> {
-    /// Runs to the end. `summary.json` is written even if a device is lost.
+    /// Runs to the end. The reports are written even if a device is lost.
     pub fn run(&self, out: &mut OutDir, progress: Progress) -> Result<Summary, Error> {
-        let targets =
-            self.targets.iter().map(|target| TargetSummary::new(target, &self.cases.settings.filter)).collect();
-        let mut summary = Summary {
-            format: FORMAT,
-            seed: self.cases.settings.seed,
-            seconds: 0.0,
-            complete: false,
-            targets,
-            findings: Vec::new(),
-        };
-        out.write_summary(&summary)?;
-
-        // Listing the cells of the coverage takes a moment, which must not use up a short time limit.
-        let started = Instant::now();
-        let (next_case, has_failed) = (AtomicU64::new(0), AtomicBool::new(false));
-        let is_stopped = || {
-            self.interrupted.load(Relaxed)
-                || has_failed.load(Relaxed)
-                || self.limits.time.is_some_and(|time| started.elapsed() >= time)
-        };
-        let mut error = None;
-        thread::scope(|scope| {
-            let (sender, messages) = mpsc::sync_channel(2 * self.limits.jobs);
-            for sender in std::iter::repeat_n(sender, self.limits.jobs) {
-                let (next_case, is_stopped) = (&next_case, &is_stopped);
-                let (supplier, batches) = mpsc::sync_channel(0);
-                scope.spawn(move || self.supply(next_case, &supplier));
-                scope.spawn(move || {
-                    self.job(batches, is_stopped, &sender).or_else(|cause| sender.send(Message::Error(cause)))
-                });
-            }
-            let (mut last_tick, mut last_checkpoint) = (started, started);
-            loop {
-                let message = messages.recv_timeout(TICK);
-                summary.seconds = started.elapsed().as_millis() as f64 / 1e3;
-                let mut handled = match message {
-                    Ok(message) => self.absorb(message, &mut summary, out, progress),
-                    Err(RecvTimeoutError::Timeout) => Ok(()),
-                    Err(RecvTimeoutError::Disconnected) => break,
-                };
-                if last_tick.elapsed() >= TICK {
-                    last_tick = Instant::now();
-                    progress(Event::Tick(&summary));
-                }
-                if last_checkpoint.elapsed() >= CHECKPOINT {
-                    last_checkpoint = Instant::now();
-                    handled = handled.and(out.write_summary(&summary));
-                }
-                if let Err(cause) = handled {
-                    has_failed.store(true, Relaxed);
-                    error.get_or_insert(cause);
-                }
-            }
-        });
-        summary.complete = error.is_none() && !self.interrupted.load(Relaxed);
-        let written = out.write_summary(&summary);
-        error.map_or(written, Err).map(|()| summary)
+        self.run_from(self.start(), out, progress)
     }
 
-    /// Makes the next batch while a job's compiler works on the last one.
-    fn supply(&self, next_case: &AtomicU64, job: &SyncSender<(u64, Vec<Case>)>) {
-        let usual = self.targets.iter().map(Target::usual_batch).min().unwrap_or(1);
-        let batch =
-            self.limits.batch.unwrap_or(usual).min(BATCH_LANES / self.cases.settings.inputs.max(1)).max(1) as u64;
-        let end = self.limits.kernels.unwrap_or(u64::MAX);
-        loop {
-            let first = next_case.fetch_add(batch, Relaxed);
-            if first >= end || job.send((first, self.cases.range(first..end.min(first + batch)))).is_err() {
-                break;
-            }
+    /// The same, but it goes on from the summary of an `earlier` run of this campaign in `out`.
+    pub fn resume(&self, earlier: Summary, out: &mut OutDir, progress: Progress) -> Result<Summary, Error> {
+        let start = self.start();
+        let shard = |summary: &Summary| summary.shard.unwrap_or(Shard::WHOLE).to_string();
+        let shards = Some(("--shard", shard(&earlier), shard(&start))).filter(|(_, before, now)| before != now);
+        if let Some((what, before, now)) = earlier.difference(&start).or(shards) {
+            let folder = out.path().display();
+            return Err(Error::Usage(format!(
+                "cannot resume the run in {folder}: {what} was `{before}`, and is now `{now}`"
+            )));
+        }
+        out.resume(earlier.seed);
+        let Summary { seconds, targets, findings, .. } = earlier;
+        self.run_from(Summary { seconds, targets, findings, ..start }, out, progress)
+    }
+
+    fn start(&self) -> Summary {
+        let (settings, filter) = (&self.cases.settings, &self.cases.settings.filter);
+        Summary {
+            format: FORMAT,
+            ulpfuzz: crate::VERSION.to_owned(),
+            seed: settings.seed,
+            seconds: 0.0,
+            complete: false,
+            error: None,
+            settings: SettingsSummary {
+                ops: filter.ops.iter().map(ToString::to_string).collect(),
+                types: filter.types.iter().map(ToString::to_string).collect(),
+                length: settings.length,
+                inputs: settings.inputs,
+                deny: self.targets.iter().take(1).flat_map(|target| Scope::from(target).deny).collect(),
+                against: self.against.map(|old| old.spec.to_string()),
+                baseline: self.baseline.fingerprint(),
+                kernels: self.limits.kernels,
+                time: self.limits.time.map(|time| time.as_secs_f64()),
+            },
+            shard: self.limits.shard,
+            targets: self
+                .targets
+                .iter()
+                .map(|target| TargetSummary::new(target, Coverage::new(target, filter)))
+                .collect(),
+            findings: Vec::new(),
         }
     }
 
-    fn job(
-        &self,
-        batches: Receiver<(u64, Vec<Case>)>,
-        is_stopped: &dyn Fn() -> bool,
-        sender: &SyncSender<Message>,
-    ) -> Result<(), Error> {
-        let send = |message| {
-            sender.send(message).map_err(|_| Error::Internal("the campaign ended before its jobs".to_owned()))
+    fn run_from(&self, summary: Summary, out: &mut OutDir, progress: Progress) -> Result<Summary, Error> {
+        // From here on, no report of an earlier run can pass for this one's.
+        out.write_reports(&summary)?;
+        let share = |target: &TargetSummary| {
+            let own =
+                summary.findings.iter().filter(|finding| finding.target == target.target && finding.folder.is_some());
+            let examples =
+                own.map(|finding| (finding.id.clone(), finding.rank())).collect::<std::collections::HashMap<_, _>>();
+            Shared { done: target.done.clone(), examples: examples.into(), ..Shared::default() }
         };
-        let mut testers = Vec::new();
-        for (first, mut cases) in batches.into_iter().take_while(|_| !is_stopped()) {
-            for target in &self.targets[testers.len()..] {
-                testers.push(Tester::new(target, (self.open)(target)?).until(is_stopped));
+        let shared: Vec<_> = summary.targets.iter().map(share).collect();
+        let mut books = Books { summary, known: Vec::new(), out, progress };
+        let ended = self.replay(&shared, &mut books).and_then(|()| self.work(&shared, &mut books));
+
+        let Books { mut summary, out, .. } = books;
+        let (scopes, is_hardware) = (summary.scopes(), self.targets.iter().any(|target| target.device.hardware));
+        let closed = Ledger { findings: &mut summary.findings, out }.close(self.baseline, &scopes, is_hardware);
+        let ended = ended.and(closed);
+        summary.error = ended.as_ref().err().map(ToString::to_string);
+        summary.complete = ended.is_ok() && !self.interrupted.load(Relaxed);
+        ended.and(out.write_reports(&summary)).map(|()| summary)
+    }
+
+    fn replay(&self, shared: &[Shared], books: &mut Books) -> Result<(), Error> {
+        books.known = vec![Known::default(); self.targets.len()];
+        let (open, is_stopped) = (|target: &Target| (self.open)(target, 0), || self.interrupted.load(Relaxed));
+        for (at, (target, shared)) in
+            self.targets.iter().zip(shared).enumerate().filter(|_| self.baseline.fingerprint().is_some())
+        {
+            let (known, hits) =
+                self.baseline.replay(&mut self.triage(target, shared, &open, &is_stopped)?, |_| true)?;
+            for fixed in &known.fixed {
+                Ledger { findings: &mut books.summary.findings, out: books.out }.add(fixed.clone(), None)?;
             }
-            for (target, tester) in testers.iter_mut().enumerate() {
-                for (number, case) in (first..).zip(&mut cases) {
-                    self.cases.draw_lowerings(number, &mut case.kernel, &mut tester.engine);
-                }
-                let (outcomes, sightings) = tester.test_with_coverage(&cases)?;
-                for (place, outcome) in outcomes.iter().enumerate() {
-                    if let Some(finding) = Finding::investigate(tester, &cases, place, outcome)? {
-                        send(Message::Finding { target, case: first + place as u64, finding: Box::new(finding) })?;
-                    }
-                }
-                send(Message::Outcomes { target, outcomes, sightings })?;
+            books.known[at] = known;
+            for hit in hits {
+                shared.note(&hit, None);
+                books.add(at, None, hit)?;
             }
         }
         Ok(())
     }
 
-    fn absorb(
-        &self,
-        message: Message,
-        summary: &mut Summary,
-        out: &mut OutDir,
-        progress: Progress,
-    ) -> Result<(), Error> {
-        let (target, case, finding) = match message {
-            Message::Error(cause) => return Err(cause),
-            Message::Outcomes { target, outcomes, sightings } => {
-                summary.targets[target].coverage.extend(sightings);
-                outcomes.iter().for_each(|outcome| summary.targets[target].count(outcome));
-                return Ok(());
-            }
-            Message::Finding { target, case, finding } => (target, case, finding),
+    fn work(&self, shared: &[Shared], books: &mut Books) -> Result<(), Error> {
+        let (started, before) = (Instant::now(), books.summary.seconds);
+        let seconds = || before + started.elapsed().as_secs_f64();
+        let first_open = |target: &Shared| target.done.get(&0).map_or(0, |done| done.end);
+        let (next, has_failed) =
+            (AtomicU64::new(shared.iter().map(first_open).min().unwrap_or(0)), AtomicBool::new(false));
+        let is_stopped = || {
+            self.interrupted.load(Relaxed)
+                || has_failed.load(Relaxed)
+                || self.limits.time.is_some_and(|time| seconds() >= time.as_secs_f64())
         };
-        let record = &finding.record;
-        let entry = FindingSummary {
-            id: record.id.clone(),
-            title: record.title.clone(),
-            target: summary.targets[target].target.clone(),
-            kind: record.kind,
-            status: FindingStatus::New,
-            ops: record.ops.clone(),
-            hits: 1,
-            first_case: case,
-            first_seen_seconds: summary.seconds,
-        };
-        match summary.findings.binary_search_by(|known| known.id.cmp(&record.id)) {
-            Err(place) => {
-                summary.findings.insert(place, entry);
-                progress(Event::Found(record, &out.write_finding(&finding)?));
+        let mut ended = Ok(());
+        thread::scope(|scope| {
+            let (sender, messages) = mpsc::sync_channel(2 * self.limits.jobs);
+            for (job, sender) in std::iter::repeat_n(sender, self.limits.jobs).enumerate() {
+                let (next, is_stopped) = (&next, &is_stopped);
+                let (supplier, batches) = mpsc::sync_channel(0);
+                scope.spawn(move || self.supply(next, shared, &supplier));
+                scope.spawn(move || {
+                    let ended = self.job(job, batches, shared, is_stopped, |work| _ = sender.send(Ok(work)));
+                    ended.or_else(|cause| sender.send(Err(cause))).is_ok()
+                });
             }
-            Ok(place) => {
-                let known = &mut summary.findings[place];
-                known.hits += 1;
-                // The example is the lowest case, whichever job came back first.
-                if case < known.first_case {
-                    *known = FindingSummary { hits: known.hits, first_seen_seconds: known.first_seen_seconds, ..entry };
-                    out.write_finding(&finding)?;
+            let (mut last_tick, mut last_checkpoint) = (started, started);
+            loop {
+                let (message, findings) = (messages.recv_timeout(TICK), books.summary.findings.len());
+                books.summary.seconds = (seconds() * 1e3).round() / 1e3;
+                let mut handled = match message {
+                    Ok(work) => work.and_then(|work| books.absorb(work)),
+                    Err(RecvTimeoutError::Timeout) => Ok(()),
+                    Err(RecvTimeoutError::Disconnected) => break,
+                };
+                if last_tick.elapsed() >= TICK {
+                    last_tick = Instant::now();
+                    (books.progress)(Event::Tick(&books.summary));
+                }
+                if last_checkpoint.elapsed() >= CHECKPOINT || books.summary.findings.len() > findings {
+                    last_checkpoint = Instant::now();
+                    handled = handled.and(books.out.write_summary(&books.summary));
+                }
+                if handled.is_err() && !has_failed.swap(true, Relaxed) {
+                    ended = handled;
                 }
             }
+        });
+        ended
+    }
+}
+
+impl Books<'_, '_> {
+    fn absorb(
+        &mut self,
+        Work { target, done, outcomes, sightings, steered, inherited, hits }: Work,
+    ) -> Result<(), Error> {
+        // If an example cannot be written, none of the batch is counted, and a resumed run tries it again.
+        let before = hits.iter().any(|(_, hit)| hit.finding.is_some()).then(|| self.summary.findings.clone());
+        let added = hits.into_iter().try_for_each(|(case, hit)| self.add(target, Some(case), hit));
+        added.inspect_err(|_| self.summary.findings = before.unwrap_or_default())?;
+        let target = &mut self.summary.targets[target];
+        target.count(&outcomes);
+        target.coverage.extend(sightings);
+        target.done.extend(done.into_iter().map(|position| position..position + 1));
+        target.steered += steered;
+        target.inherited += inherited;
+        Ok(())
+    }
+
+    fn add(&mut self, target: usize, case: Option<u64>, mut hit: Hit) -> Result<(), Error> {
+        let (entry, Summary { seed, seconds, targets, findings, .. }) =
+            (self.known[target].entry(&hit.signature.id), &mut self.summary);
+        let more = FindingSummary {
+            first_seen_seconds: *seconds,
+            ..FindingSummary::of_hit(&hit, &targets[target].target, case, entry)
+        };
+        if let Some(finding) = &mut hit.finding {
+            (finding.record.seed, finding.record.case) = (Some(*seed), case);
+        }
+        let root = self.out.path().to_owned();
+        if let Some(first) = (Ledger { findings, out: self.out }).add(more, hit.finding.as_ref())? {
+            (self.progress)(Event::Found(first, &root.join(first.folder.as_deref().unwrap_or_default())));
         }
         Ok(())
     }

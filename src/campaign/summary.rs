@@ -1,27 +1,47 @@
-//! `summary.json`. `docs/output.md` describes each field.
+//! `summary.json`. `docs/output.md` describes each field. It holds all that `--resume` and `merge` need.
 #![expect(missing_docs, reason = "the file format is documented once")]
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, ops::AddAssign, path::Path};
 
-use generator::Filter;
+use rangemap::RangeSet;
 use reference::Tally;
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Serialize};
+use strum::Display;
 
-use crate::{Coverage, Kind, Outcome, Status, Target};
+use super::Shard;
+use crate::{Coverage, Error, Kind, Outcome, Scope, Status, Target, Variant, finding::read_stored};
 
 /// What a campaign has done so far.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Summary {
     pub format: u32,
+    pub ulpfuzz: String,
     pub seed: u64,
     pub seconds: f64,
     pub complete: bool,
+    pub error: Option<String>,
+    pub settings: SettingsSummary,
+    pub shard: Option<Shard>,
     pub targets: Vec<TargetSummary>,
     pub findings: Vec<FindingSummary>,
 }
 
+/// The options that decide what a campaign tries, and what it makes of a failure.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct SettingsSummary {
+    pub ops: Vec<String>,
+    pub types: Vec<String>,
+    pub length: Option<usize>,
+    pub inputs: usize,
+    pub deny: Vec<String>,
+    pub against: Option<String>,
+    pub baseline: Option<String>,
+    pub kernels: Option<u64>,
+    pub time: Option<f64>,
+}
+
 /// The counts of one target.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TargetSummary {
     pub target: String,
     pub device: String,
@@ -31,18 +51,43 @@ pub struct TargetSummary {
     pub failed: u64,
     pub unsupported: u64,
     pub unsimulated: u64,
-    #[serde(flatten, serialize_with = "tally_fields")]
-    pub tally: Tally,
+    pub steered: u64,
+    pub inherited: u64,
+    #[serde(flatten)]
+    pub counts: Counts,
+    pub done: RangeSet<u64>,
     pub coverage: Coverage,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum FindingStatus {
-    New,
+/// A [`Tally`], with its freedoms by name.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Counts {
+    pub results: Results,
+    pub allowed_by: BTreeMap<String, u64>,
+    pub lanes: u64,
+    pub exact_judge_lanes: u64,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Results {
+    pub exact: u64,
+    pub allowed: u64,
+    pub unjudged: u64,
+    pub wrong: u64,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Display, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum FindingStatus {
+    #[default]
+    New,
+    Known,
+    Fixed,
+}
+
+/// One finding on one target.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct FindingSummary {
     pub id: String,
     pub title: String,
@@ -51,25 +96,97 @@ pub struct FindingSummary {
     pub status: FindingStatus,
     pub ops: Vec<String>,
     pub hits: u64,
-    pub first_case: u64,
+    pub first_case: Option<u64>,
     pub first_seen_seconds: f64,
+    pub example_case: Option<u64>,
+    pub folder: Option<String>,
+    pub entry: Option<EntrySummary>,
+    pub variants: Vec<Variant>,
+}
+
+/// The baseline's entry for a finding.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct EntrySummary {
+    pub id: String,
+    pub reason: String,
+    pub link: String,
+    pub reproducer_passed: bool,
 }
 
 impl Summary {
+    /// Reads the summary in an output folder, to go on with it or to merge it.
+    pub fn read(folder: &Path) -> Result<Self, Error> {
+        #[derive(Deserialize)]
+        struct Maker {
+            ulpfuzz: Option<String>,
+        }
+        let path = folder.join("summary.json");
+        match read_stored::<Maker>(&path)?.ulpfuzz {
+            Some(_) => read_stored(&path),
+            None => Err(Error::Usage(format!(
+                "{} does not say which cases were tried: it is from a release without --resume and merge",
+                path.display()
+            ))),
+        }
+    }
+
     /// The exit status of the campaign. A target on which nothing was judged must not look clean.
     pub fn status(&self) -> Status {
         match () {
-            () if !self.findings.is_empty() => Status::Finding,
-            () if self.targets.iter().any(|target| target.tally.judged() == 0) => Status::NothingJudged,
+            () if self.count(FindingStatus::New) > 0 => Status::Finding,
+            () if self.error.is_some() => Status::Missing,
+            () if self.targets.iter().any(|target| target.counts.results.judged() == 0) => Status::NothingJudged,
             () => Status::Clean,
         }
+    }
+
+    /// How many findings have this status.
+    pub fn count(&self, status: FindingStatus) -> usize {
+        self.findings.iter().filter(|finding| finding.status == status).count()
+    }
+
+    /// What each target ran on.
+    pub fn scopes(&self) -> Vec<Scope> {
+        let scope = |TargetSummary { target, device, driver, .. }: &TargetSummary| Scope {
+            target: target.clone(),
+            device: device.clone(),
+            driver: driver.clone(),
+            deny: self.settings.deny.clone(),
+        };
+        self.targets.iter().map(scope).collect()
+    }
+
+    /// The first thing, other than its limits, shard and baseline, that makes `other` another campaign: its name, and its
+    /// value in each.
+    pub(super) fn difference(&self, other: &Self) -> Option<(&'static str, String, String)> {
+        let facts = |Self { ulpfuzz, seed, settings, targets, .. }: &Self| {
+            let of_targets = |fact: fn(&TargetSummary) -> &str| targets.iter().map(fact).collect::<Vec<_>>().join("; ");
+            [
+                ("the version of ulpfuzz", ulpfuzz.clone()),
+                ("--seed", seed.to_string()),
+                ("--target", of_targets(|target| &target.target)),
+                ("the device", of_targets(|target| &target.device)),
+                ("the driver", of_targets(|target| &target.driver)),
+                ("--ops", settings.ops.join(",")),
+                ("--types", settings.types.join(",")),
+                ("--length", settings.length.map(|length| length.to_string()).unwrap_or_default()),
+                ("--inputs", settings.inputs.to_string()),
+                ("--deny", settings.deny.join(",")),
+                ("--against", settings.against.clone().unwrap_or_default()),
+            ]
+        };
+        facts(self)
+            .into_iter()
+            .zip(facts(other))
+            .find(|(own, other)| own != other)
+            .map(|(own, other)| (own.0, own.1, other.1))
     }
 }
 
 impl TargetSummary {
-    pub(super) fn new(target: &Target, filter: &Filter) -> Self {
+    /// Nothing done yet.
+    pub(super) fn new(target: &Target, coverage: Coverage) -> Self {
         let runtime::Device { name: device, driver, hardware, .. } = target.device.clone();
-        let tally = Tally::default();
         Self {
             target: target.spec.to_string(),
             device,
@@ -79,42 +196,77 @@ impl TargetSummary {
             failed: 0,
             unsupported: 0,
             unsimulated: 0,
-            tally,
-            coverage: Coverage::new(target, filter),
+            steered: 0,
+            inherited: 0,
+            counts: Counts::default(),
+            done: RangeSet::new(),
+            coverage,
         }
     }
 
-    pub(super) fn count(&mut self, outcome: &Outcome) {
-        match outcome {
-            Outcome::Ran(_, judgement) => {
-                self.kernels += 1;
-                self.tally += judgement.tally;
+    pub(super) fn count(&mut self, outcomes: &[Outcome]) {
+        let mut tally = Tally::default();
+        for outcome in outcomes {
+            match outcome {
+                Outcome::Ran(_, judgement) => {
+                    self.kernels += 1;
+                    tally += judgement.tally;
+                }
+                Outcome::Failed(_) => self.failed += 1,
+                Outcome::Unsupported(_) => self.unsupported += 1,
+                Outcome::Unsimulated(_) => self.unsimulated += 1,
+                Outcome::Skipped => {}
             }
-            Outcome::Failed(_) => self.failed += 1,
-            Outcome::Unsupported(_) => self.unsupported += 1,
-            Outcome::Unsimulated(_) => self.unsimulated += 1,
-            Outcome::Skipped => {}
+        }
+        self.counts += &Counts::from(&tally);
+    }
+}
+
+/// Adds all but the cases that are done, which each shard counts in its own way.
+impl AddAssign<&Self> for TargetSummary {
+    fn add_assign(&mut self, other: &Self) {
+        self.kernels += other.kernels;
+        self.failed += other.failed;
+        self.unsupported += other.unsupported;
+        self.unsimulated += other.unsimulated;
+        self.steered += other.steered;
+        self.inherited += other.inherited;
+        self.counts += &other.counts;
+        self.coverage.join(&other.coverage);
+    }
+}
+
+impl Results {
+    /// Results that were not unjudged.
+    pub fn judged(&self) -> u64 {
+        self.exact + self.allowed + self.wrong
+    }
+}
+
+impl From<&Tally> for Counts {
+    fn from(tally: &Tally) -> Self {
+        let Tally { exact, unjudged, wrong, lanes, slow_lanes, .. } = *tally;
+        let allowed_by = tally.allowed_by().map(|(freedom, count)| (freedom.to_string(), count)).collect();
+        Self {
+            results: Results { exact, allowed: tally.allowed(), unjudged, wrong },
+            allowed_by,
+            lanes,
+            exact_judge_lanes: slow_lanes,
         }
     }
 }
 
-fn tally_fields<S: Serializer>(tally: &Tally, serializer: S) -> Result<S::Ok, S::Error> {
-    #[derive(Serialize)]
-    struct Results {
-        exact: u64,
-        allowed: u64,
-        unjudged: u64,
-        wrong: u64,
+impl AddAssign<&Self> for Counts {
+    fn add_assign(&mut self, other: &Self) {
+        self.results.exact += other.results.exact;
+        self.results.allowed += other.results.allowed;
+        self.results.unjudged += other.results.unjudged;
+        self.results.wrong += other.results.wrong;
+        other
+            .allowed_by
+            .iter()
+            .for_each(|(freedom, count)| *self.allowed_by.entry(freedom.clone()).or_default() += count);
+        self.lanes += other.lanes;
+        self.exact_judge_lanes += other.exact_judge_lanes;
     }
-    #[derive(Serialize)]
-    struct Fields {
-        results: Results,
-        allowed_by: BTreeMap<String, u64>,
-        lanes: u64,
-        exact_judge_lanes: u64,
-    }
-    let Tally { exact, unjudged, wrong, lanes, slow_lanes, .. } = *tally;
-    let allowed_by = tally.allowed_by().map(|(freedom, count)| (freedom.to_string(), count)).collect();
-    let results = Results { exact, allowed: tally.allowed(), unjudged, wrong };
-    Fields { results, allowed_by, lanes, exact_judge_lanes: slow_lanes }.serialize(serializer)
 }

@@ -4,13 +4,15 @@ use std::fmt;
 
 use itertools::Itertools;
 use kernels::{
-    Columns, Constant, Kernel, Scalar,
+    Columns, Constant, Kernel,
     text::{Bits, Expectation, Position, Readable, Test},
 };
 use reference::{Oracle, Place, Rules};
-use strum::Display;
 
-use crate::Case;
+use crate::{
+    Case,
+    triage::{Symptom, agree, float_operands},
+};
 
 /// An input on which a result is wrong.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,17 +27,6 @@ pub struct Mismatch {
     pub obtained: Vec<Constant>,
     /// The wrong result, and its wrong element.
     pub(crate) wrong: (usize, usize),
-}
-
-/// How a result differs from the required one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Display)]
-#[strum(serialize_all = "kebab-case")]
-pub enum Symptom {
-    ZeroSign,
-    NanBits,
-    NanLost,
-    NanMade,
-    Value,
 }
 
 impl Mismatch {
@@ -63,20 +54,25 @@ impl Mismatch {
             .map(|value| Constant::splat(value.ty().scalar, value.elements()[element]))
     }
 
+    /// Its output column.
+    pub(crate) fn column(&self) -> usize {
+        self.required[..self.wrong.0].iter().map(|result| result.ty().elements()).sum::<usize>() + self.wrong.1
+    }
+
     pub(crate) fn symptom(&self) -> Symptom {
-        let elements = self.elements();
-        let (Scalar::Float(format), [required, obtained]) =
-            (elements[0].ty().scalar, elements.map(|value| value.elements()[0]))
-        else {
-            return Symptom::Value;
-        };
-        match (format.is_nan(required), format.is_nan(obtained)) {
-            (true, true) => Symptom::NanBits,
-            (true, false) => Symptom::NanLost,
-            (false, true) => Symptom::NanMade,
-            _ if format.is_zero(required | obtained) => Symptom::ZeroSign,
-            _ => Symptom::Value,
-        }
+        let [required, obtained] = self.elements();
+        let operands = float_operands(&self.kernel, &self.inputs, self.wrong.1);
+        Symptom::new(required.ty().scalar, required.elements()[0], obtained.elements()[0], operands)
+    }
+
+    pub(crate) fn has_special_operand(&self) -> bool {
+        float_operands(&self.kernel, &self.inputs, self.wrong.1).any(|(format, bits)| !format.is_finite(bits))
+    }
+
+    /// Whether both got the same wrong element, but for the bits of a NaN.
+    pub(crate) fn is_obtained_alike(&self, other: &Self) -> bool {
+        let [own, other] = [self, other].map(|mismatch| mismatch.elements()[1]);
+        agree(own.ty().scalar, own.elements()[0], other.elements()[0])
     }
 
     /// The kernel with a run line that expects the required results.

@@ -1,33 +1,30 @@
-//! Findings: what is kept of a failure, and what makes two failures one finding.
+//! Findings: what is kept of a failure.
 
 mod mismatch;
-mod reduce;
 mod report;
+pub(crate) mod rule;
+pub(crate) mod wording;
 
-use std::path::Path;
+use std::{fs, path::Path};
 
 use itertools::Itertools;
-use kernels::{
-    Constant, Kernel, Operand,
-    shrink::Example,
-    text::{Bits, Readable},
-};
+use kernels::text::Bits;
 pub use mismatch::Mismatch;
-use reduce::{Evidence, reduce};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use strum::Display;
 
-use crate::{Case, Error, Outcome, TargetSpec, Tester, source::read_text};
+use crate::{Error, Stage, TargetSpec, source::read_text};
 
-/// The version of `finding.json` and `summary.json`.
+/// The version of `finding.json`, `summary.json` and `baseline.toml`.
 pub(crate) const FORMAT: u32 = 1;
 
 /// The kinds of finding.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 pub enum Kind {
     /// A result that no rule allows.
+    #[default]
     WrongResult,
     /// The compiler, the driver or the kernel crashed.
     Crash,
@@ -37,13 +34,15 @@ pub enum Kind {
     Hang,
 }
 
-/// `finding.json`. `docs/output.md` describes each field.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// `finding.json`. `docs/output.md` describes each field. Those with a default are missing from the earliest files.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[expect(missing_docs, reason = "the file format is documented once")]
 pub struct Record {
     pub format: u32,
     pub id: String,
     pub title: String,
+    #[serde(default)]
+    pub sentence: String,
     pub kind: Kind,
     pub target: String,
     pub device: String,
@@ -52,174 +51,123 @@ pub struct Record {
     pub deny: Vec<String>,
     pub ops: Vec<String>,
     pub lowerings: Vec<String>,
+    #[serde(default)]
+    pub kernel: String,
     pub inputs: Vec<String>,
     pub required: Vec<String>,
     pub obtained: Vec<String>,
+    pub wrong: Option<WrongElement>,
+    #[serde(default)]
+    pub calculation: Vec<String>,
     pub log: String,
+    pub stage: Option<Stage>,
+    #[serde(default)]
+    pub blame: Vec<String>,
+    pub explanation: Option<String>,
+    #[serde(default)]
+    pub rule: String,
+    #[serde(default)]
+    pub reruns: Reruns,
     pub alone: bool,
+    #[serde(default)]
+    pub variants: Vec<Variant>,
+    #[serde(default)]
+    pub reproducers: Vec<String>,
+    pub seed: Option<u64>,
+    pub case: Option<u64>,
     pub ulpfuzz: String,
+}
+
+/// The one element that is wrong, as raw bits.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[expect(missing_docs, reason = "the file format is documented once")]
+pub struct WrongElement {
+    pub r#type: String,
+    pub required: String,
+    pub obtained: String,
+}
+
+/// How often the reduced kernel failed, of the times that it was compiled and run again.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[expect(missing_docs, reason = "the file format is documented once")]
+pub struct Reruns {
+    pub failed: u32,
+    pub of: u32,
+}
+
+/// One reduced kernel of a finding, in a line, and how many cases came to it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[expect(missing_docs, reason = "the file format is documented once")]
+pub struct Variant {
+    pub kernel: String,
+    pub hits: u64,
 }
 
 /// A failure, with the files that repeat it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Finding {
-    /// What it is.
+    /// What it is. `finding.json` and `report.md` are made from this.
     pub record: Record,
-    /// The text of `original.ulp`: the case as it was generated.
-    pub original: String,
-    /// The text of `reduced.ulp`.
-    pub reduced: String,
-    mismatch: Option<Mismatch>,
+    /// The name and text of each other file of its folder.
+    pub files: Vec<(String, String)>,
 }
 
 impl Finding {
-    /// Reduces the failure of `batch[place]`, if its `outcome` is one.
-    pub fn investigate(
-        tester: &mut Tester,
-        batch: &[Case],
-        place: usize,
-        outcome: &Outcome,
-    ) -> Result<Option<Self>, Error> {
-        let case = &batch[place];
-        let Some((lane, evidence)) = Evidence::of(case, outcome, tester) else { return Ok(None) };
-        let whole = Example { kernel: case.kernel.clone(), inputs: case.inputs.values(lane, &case.kernel.params) };
-        let (module, reduced) = match &evidence {
-            // Every candidate that hangs would cost a time-out, and what fails only among others cannot be tried alone.
-            Evidence::Failed(fault) if fault.module.len() > 1 || fault.kind == Kind::Hang || tester.is_stopped() => {
-                (fault.module.clone(), None)
-            }
-            Evidence::Failed(_) => (vec![place], reduce(tester, whole.clone(), &evidence)?),
-            Evidence::Wrong(_) => match reduce(tester, whole.clone(), &evidence)? {
-                None => ((0..batch.len()).filter(|&at| tester.engine.lower(&batch[at].kernel).is_ok()).collect(), None),
-                reduced => (vec![place], reduced),
-            },
-        };
-        let text = |example: &Example, evidence: &Evidence| match evidence {
-            Evidence::Wrong(mismatch) => mismatch.test().to_string(),
-            Evidence::Failed(_) => {
-                Case::new(example.kernel.clone(), kernels::Columns::single(&example.inputs)).test(0).to_string()
-            }
-        };
-        let original = module
-            .iter()
-            .map(|&at| if at == place { text(&whole, &evidence) } else { batch[at].test(lane).to_string() })
-            .join("\n");
-        let reduced_text =
-            reduced.as_ref().map_or_else(|| original.clone(), |(example, evidence)| text(example, evidence));
-        let (example, evidence) = reduced.unwrap_or((whole, evidence));
-        let record = Record::new(tester, &example, &evidence, module.len() == 1);
-        let mismatch = if let Evidence::Wrong(mismatch) = evidence { Some(mismatch) } else { None };
-        let deny = if record.deny.is_empty() { String::new() } else { format!(" --deny {}", record.deny.join(",")) };
-        let header = format!("# {}\n# Found with --target {}{deny}\n", record.title, record.target.escape_debug());
-        Ok(Some(Self { original, reduced: header + &reduced_text, record, mismatch }))
+    /// Reads a finding's folder.
+    pub fn read(folder: &Path) -> Result<Self, Error> {
+        let record = Record::read(folder)?;
+        let entries: Vec<_> = fs::read_dir(folder).and_then(Iterator::collect).map_err(Error::at(folder))?;
+        let names = entries.iter().filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_file()));
+        let names = names.filter_map(|entry| entry.file_name().into_string().ok());
+        let is_its_own = |name: &String| name.ends_with(".ulp") || record.reproducers.contains(name);
+        let files = names
+            .filter(is_its_own)
+            .sorted()
+            .map(|name| Ok::<_, Error>((name.clone(), read_text(&folder.join(name))?)));
+        Ok(Self { files: files.try_collect()?, record })
+    }
+
+    /// The text of `reduced.ulp`.
+    pub fn reduced(&self) -> &str {
+        self.files.iter().find(|file| file.0 == "reduced.ulp").map_or("", |file| &file.1)
     }
 }
 
 impl Record {
-    fn new(tester: &mut Tester, example: &Example, evidence: &Evidence, alone: bool) -> Self {
-        let (target, kernel, kind) = (tester.target, &example.kernel, evidence.kind());
-        let ops = kernel.body.iter().map(|instruction| kernel.mnemonic(instruction)).collect_vec();
-        let fired = tester.engine.lower(kernel).map(|lowered| lowered.fired).unwrap_or_default();
-        let bits = |values: &[Constant]| values.iter().map(|&value| Bits(value).to_string()).collect();
-        let subject = match (evidence, &ops[..]) {
-            (Evidence::Failed(_), _) if !alone => "a module of several kernels".to_owned(),
-            (_, [first, second, rest @ ..]) if rest.len() > 2 => {
-                format!("{first} then {second} and {} more", rest.len())
-            }
-            _ => ops.join(" then "),
-        };
-        let (symptom, title, required, obtained, log) = match evidence {
-            Evidence::Wrong(mismatch) => {
-                let [required, obtained] = mismatch.elements();
-                let [required, obtained] = [required, obtained].map(|value| match mismatch.symptom() {
-                    mismatch::Symptom::NanBits => Bits(value).to_string(),
-                    _ => Readable(value).to_string(),
-                });
-                let title = format!("{subject}{} gives {obtained}, not {required}", operands(example));
-                (
-                    mismatch.symptom().to_string(),
-                    title,
-                    bits(&mismatch.required),
-                    bits(&mismatch.obtained),
-                    String::new(),
-                )
-            }
-            Evidence::Failed(fault) => {
-                let what = match kind {
-                    Kind::Hang => "hangs",
-                    Kind::Crash => "crashes",
-                    _ => "is rejected by",
-                };
-                (
-                    kind.to_string(),
-                    format!("{subject} {what} the compiler or device"),
-                    Vec::new(),
-                    Vec::new(),
-                    fault.log.clone(),
-                )
-            }
-        };
-
-        let words =
-            if alone { ops.iter().take(3).map(|op| op.replace('.', "-")).collect() } else { vec!["module".to_owned()] };
-        let identity = [target.spec.to_string(), symptom.clone(), shape(kernel)].join("\n");
-        Self {
-            format: FORMAT,
-            id: format!("{}-{symptom}-{}", words.join("-"), &blake3::hash(identity.as_bytes()).to_hex()[..8]),
-            title,
-            kind,
-            target: replayable(&target.spec).to_string(),
-            device: target.device.name.clone(),
-            driver: target.device.driver.clone(),
-            hardware: target.device.hardware,
-            deny: target.rules.denied.iter().map(|freedom| freedom.to_string()).collect(),
-            ops,
-            lowerings: fired.into_iter().flatten().unique().map(|rule| rule.to_string()).collect(),
-            inputs: bits(&example.inputs),
-            required,
-            obtained,
-            log,
-            alone,
-            ulpfuzz: env!("CARGO_PKG_VERSION").to_owned(),
-        }
-    }
-
     /// Reads the `finding.json` of a finding's folder.
     pub fn read(folder: &Path) -> Result<Self, Error> {
-        let path = folder.join("finding.json");
-        let record: Self = serde_json::from_str(&read_text(&path)?).map_err(Error::at(&path))?;
-        if record.format > FORMAT {
-            return Err(Error::Usage(format!("{}: format {} is from a later ulpfuzz", path.display(), record.format)));
-        }
-        Ok(record)
+        read_stored(&folder.join("finding.json"))
     }
 }
 
-/// The inputs and literals of an example, if they are few: " of -0.0 and the constant 0.0".
-fn operands(example: &Example) -> String {
-    let literals =
-        example.kernel.body.iter().flat_map(|instruction| &instruction.operands).filter_map(|operand| match operand {
-            Operand::Constant(constant) => Some(format!("the constant {}", Readable(*constant))),
-            Operand::Value(_) => None,
-        });
-    let all = example.inputs.iter().map(|&input| Readable(input).to_string()).chain(literals).collect_vec();
-    if (1..=4).contains(&all.len()) { format!(" of {}", all.join(" and ")) } else { String::new() }
+impl WrongElement {
+    pub(crate) fn new(mismatch: &Mismatch) -> Self {
+        let elements = mismatch.elements();
+        let [required, obtained] = elements.map(|element| Bits(element).to_string());
+        Self { r#type: elements[0].ty().to_string(), required, obtained }
+    }
 }
 
-/// A kernel's forms, and how many literals each has.
-fn shape(kernel: &Kernel) -> String {
-    kernel
-        .body
-        .iter()
-        .map(|step| format!("{} {}", step.form, step.operands.len() - step.inputs().count()))
-        .sorted()
-        .join("\n")
+/// Reads a JSON file that has a `format`.
+pub(crate) fn read_stored<T: DeserializeOwned>(path: &Path) -> Result<T, Error> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        format: u32,
+    }
+    let text = read_text(path)?;
+    check_format(path, serde_json::from_str::<Versioned>(&text).map_err(Error::at(path))?.format)?;
+    serde_json::from_str(&text).map_err(Error::at(path))
+}
+
+pub(crate) fn check_format(path: &Path, format: u32) -> Result<(), Error> {
+    let later = || Error::Usage(format!("{}: format {format} is from a later ulpfuzz", path.display()));
+    (format <= FORMAT).then_some(()).ok_or_else(later)
 }
 
 /// The target, with the path of any program made independent of the current folder.
-fn replayable(spec: &TargetSpec) -> TargetSpec {
+pub(crate) fn replayable(spec: &TargetSpec) -> TargetSpec {
     let mut spec = spec.clone();
-    if let Some(program) = spec.ptxas.as_mut().filter(|program| program.components().count() > 1) {
+    for program in spec.programs_mut().filter(|program| program.components().count() > 1) {
         *program = program.canonicalize().unwrap_or_else(|_| program.clone());
     }
     spec

@@ -1,42 +1,77 @@
-//! `report.md`.
+//! `report.md`. Whatever a compiler, a driver or a user wrote stands in a block, and so stays text.
 
 use itertools::Itertools;
 
-use super::Finding;
+use super::Record;
+use crate::Standalone;
 
 /// An indented block, which no text inside can close.
 fn block(text: &str) -> String {
-    text.split(['\n', '\r']).filter(|line| !line.is_empty()).map(|line| format!("    {line}\n")).collect()
+    let visible = text.replace(|letter: char| letter.is_control() && !"\n\t".contains(letter), "\u{fffd}");
+    visible.trim_matches('\n').lines().map(|line| format!("    {line}").trim_end().to_owned() + "\n").collect()
 }
 
-impl Finding {
+fn paragraphs<'a>(sentences: impl IntoIterator<Item = &'a String>) -> String {
+    sentences.into_iter().filter(|sentence| !sentence.is_empty()).map(|sentence| format!("{sentence}\n")).join("\n")
+}
+
+impl Record {
     /// The finding as Markdown.
     pub fn report(&self) -> String {
-        let record = &self.record;
-        let mut facts = vec![
-            format!("target:   {}", record.target),
-            format!("device:   {}{}", record.device, if record.hardware { "" } else { " (not hardware)" }),
-            format!("driver:   {}", record.driver),
-            format!("ulpfuzz:  {}", record.ulpfuzz),
-        ];
-        let lists = [("lowering:", &record.lowerings), ("denied:  ", &record.deny)];
-        facts.extend(
-            lists
-                .iter()
-                .filter(|list| !list.1.is_empty())
-                .map(|(label, items)| format!("{label} {}", items.join(", "))),
-        );
-        let evidence = self.mismatch.as_ref().map_or_else(|| record.log.clone(), ToString::to_string);
-        let company = if record.alone {
-            ""
-        } else {
-            "It failed only in a module with these other kernels, and may not fail every time.\n\n"
+        let (heading, evidence) = match self.calculation.is_empty() {
+            true => ("What it said", self.log.replace("\r\n", "\n")),
+            false => ("Calculation", self.calculation.join("\n")),
         };
-        let sections = [("Result", evidence), ("Kernel", self.reduced.clone()), ("Where", facts.join("\n"))];
-        let sections = sections.iter().map(|(heading, text)| format!("## {heading}\n\n{}\n", block(text))).join("");
-        format!(
-            "# {}\n\n{company}{sections}## To repeat it\n\nIn this file's folder:\n\n    ulpfuzz check .\n",
-            record.title
-        )
+        let reruns =
+            (self.reruns.of > 0).then(|| format!("It failed in {} of {} reruns.", self.reruns.failed, self.reruns.of));
+        let variants =
+            self.variants.iter().map(|variant| format!("{:>7}  {}", variant.hits, variant.kernel)).join("\n");
+        let sections = [
+            (heading, block(&evidence)),
+            ("Rule", paragraphs([&self.rule])),
+            ("Cause", paragraphs(self.explanation.iter().chain(&self.blame).chain(&reruns))),
+            (if self.alone { "Kernel" } else { "Kernels of the module" }, block(&self.kernel)),
+            ("Where", block(&self.facts())),
+            ("To repeat it", self.commands()),
+            ("Variants, with their hits", block(&variants)),
+        ];
+        let sections = sections
+            .iter()
+            .filter(|section| !section.1.is_empty())
+            .map(|(heading, text)| format!("\n## {heading}\n\n{text}"));
+        format!("# {}\n\n{}.\n{}", self.title, self.sentence, sections.format(""))
+    }
+
+    fn facts(&self) -> String {
+        let case = self.seed.zip(self.case).map(|(seed, case)| format!("case {case} of seed {seed}"));
+        let facts = [
+            ("target", self.target.clone()),
+            ("device", format!("{}{}", self.device, if self.hardware { "" } else { " (not hardware)" })),
+            ("driver", self.driver.clone()),
+            ("lowering", self.lowerings.join(", ")),
+            ("denied", self.deny.join(", ")),
+            ("found by", [format!("ulpfuzz {}", self.ulpfuzz)].into_iter().chain(case).join(", ")),
+            ("id", self.id.clone()),
+        ];
+        facts
+            .iter()
+            .filter(|fact| !fact.1.is_empty())
+            .map(|(label, fact)| format!("{:9} {fact}", format!("{label}:")))
+            .join("\n")
+    }
+
+    fn commands(&self) -> String {
+        let check = format!("In this file's folder:\n\n{}", block("ulpfuzz check ."));
+        let files = self.reproducers.iter().map(|name| format!("`{name}`")).join(", ");
+        match &self.reproducers[..] {
+            [] => check,
+            names if names.iter().any(|name| Standalone::COMMAND.ends_with(name.as_str())) => {
+                let command = block(Standalone::COMMAND);
+                format!(
+                    "{check}\nOr without ulpfuzz, from {files} alone. This exits 1 while the bug is there:\n\n{command}"
+                )
+            }
+            _ => format!("{check}\nOr without ulpfuzz, by the command at the head of {files}.\n"),
+        }
     }
 }

@@ -116,8 +116,8 @@ impl Sweep {
         let has_failed = AtomicBool::new(false);
         let is_stopped = || plan.interrupted.load(Relaxed) || has_failed.load(Relaxed);
         let (sender, rows) = mpsc::channel();
-        let work = |sender: mpsc::Sender<_>| {
-            let mut runtime = (plan.open)(plan.target)?;
+        let work = |job, sender: mpsc::Sender<_>| {
+            let mut runtime = (plan.open)(plan.target, job)?;
             for (program, pieces, next) in stages.iter().take_while(|_| !is_stopped()) {
                 let mut job = Job::new(program, &mut *runtime)?;
                 while let Some((block, lanes)) = pieces.get(next.fetch_add(1, Relaxed)).filter(|_| !is_stopped()) {
@@ -127,10 +127,12 @@ impl Sweep {
             Ok(())
         };
         thread::scope(|scope| {
-            let spawn = |sender| scope.spawn(|| work(sender).inspect_err(|_| has_failed.store(true, Relaxed)));
+            let (work, has_failed) = (&work, &has_failed);
+            let spawn =
+                |(job, sender)| scope.spawn(move || work(job, sender).inspect_err(|_| has_failed.store(true, Relaxed)));
             // Each job compiles the module, which a small sweep has no use for.
             let jobs = plan.jobs.min(self.inputs().div_ceil(JOB_INPUTS) as usize).max(1);
-            let jobs = std::iter::repeat_n(sender, jobs).map(spawn).collect_vec();
+            let jobs = std::iter::repeat_n(sender, jobs).enumerate().map(spawn).collect_vec();
             let mut last_tick = Instant::now();
             loop {
                 match rows.recv_timeout(TICK) {

@@ -1,19 +1,18 @@
 //! `ulpfuzz check`.
 
-use std::path::{Path, PathBuf};
+use std::{cell::RefCell, collections::HashSet, path::PathBuf, sync::atomic::AtomicBool};
 
 use clap::Args;
-use enumset::EnumSet;
-use generator::{Entropy, Stream, hard_inputs};
 use itertools::Itertools;
-use reference::Freedom;
-use ulpfuzz::{Case, Error, Mismatch, Outcome, Record, Settings, Status, TargetSpec, Tester, read_tests};
-use walkdir::WalkDir;
+use ulpfuzz::{
+    Case, Error, FindingSummary, Hit, Known, Ledger, Mismatch, OutDir, Outcome, Scope, Status, Target, Tester, Triage,
+};
 
 use crate::{
-    console::{note, print, verdicts},
-    run::{MAX_INPUTS, count},
-    targeting::{Targeting, freedoms},
+    console::{note, print, print_finding, verdicts},
+    novelty::Novelty,
+    sources::{HardInputs, Source, plan},
+    targeting::Targeting,
 };
 
 #[derive(Args)]
@@ -23,163 +22,108 @@ pub struct Arguments {
     paths: Vec<PathBuf>,
     #[command(flatten)]
     targeting: Targeting,
-    /// The hard inputs to add to each kernel's run lines
-    #[arg(long, value_name = "N", default_value_t = Settings::default().inputs, value_parser = count(0..=MAX_INPUTS))]
-    inputs: usize,
-    /// The seed of those inputs
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    seed: u64,
+    #[command(flatten)]
+    novelty: Novelty,
+    #[command(flatten)]
+    hard: HardInputs,
+    /// A folder for the reduced findings and the next baseline [default: none is written]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
 }
 
-/// A target, and the freedoms that it is denied.
-type Setting = (TargetSpec, EnumSet<Freedom>);
+pub fn check(Arguments { paths, targeting, novelty, hard, out }: &Arguments) -> Result<Status, Error> {
+    let sources: Vec<_> = paths.iter().map(|path| Source::all_in(path)).flatten_ok().try_collect()?;
+    let (baseline, plan) = (novelty.baseline()?, plan(&sources, targeting)?);
+    let targets: Vec<_> = plan.iter().map(|((spec, denied), _)| targeting.open(spec.clone(), *denied)).try_collect()?;
+    let (targets, runtimes): (Vec<_>, Vec<_>) = targets.into_iter().unzip();
+    baseline.check_devices(&targets)?;
+    let (mut findings, mut out) = (Vec::new(), out.as_deref().map(OutDir::open).transpose()?);
+    let is_triaged = novelty.baseline.is_some() || out.is_some();
 
-/// A file to check.
-struct Source {
-    path: PathBuf,
-    tests: Vec<kernels::text::Test>,
-    /// The finding that it belongs to.
-    record: Option<Record>,
-}
+    let (mut has_news, mut has_idle_target, interrupted) = (false, false, AtomicBool::new(false));
+    for ((target, runtime), (_, sources)) in targets.iter().zip(runtimes).zip(plan) {
+        note(target);
+        let (old, old_runtime) =
+            novelty.against(targeting).map(|spec| targeting.open(spec, target.rules.denied)).transpose()?.unzip();
+        let old = old.as_ref().zip(old_runtime).map(|(old, runtime)| Tester::new(old, Box::new(runtime)));
+        let open = |target: &Target| targeting.reopen(target);
+        let mut triage = Triage::new(Tester::new(target, Box::new(runtime)), &interrupted).against(old).opening(&open);
+        let (known, _) = baseline.replay(&mut triage, |_| false)?;
+        known.fixed.iter().try_for_each(|finding| print_finding(finding, None))?;
 
-pub fn check(arguments: &Arguments) -> Result<Status, Error> {
-    let targeting = &arguments.targeting;
-    let sources: Vec<_> = arguments.paths.iter().map(|path| sources(path)).flatten_ok().try_collect()?;
-    let has_own_target = |source: &Source| source.record.is_some() && targeting.specs.is_empty();
-    let usual = if sources.iter().all(has_own_target) { Vec::new() } else { targeting.specs()? };
-
-    // Each target is opened once, for all the files that it runs.
-    let mut plan: Vec<(Setting, Vec<&Source>)> = Vec::new();
-    for source in &sources {
-        let bad_record =
-            |cause| Error::Usage(format!("{}: {cause}", source.path.with_file_name("finding.json").display()));
-        let mut recorded = source.record.iter().flat_map(|record| &record.deny).map(|name| freedoms(name));
-        let denied = recorded.fold_ok(targeting.denied(), |all, more| all | more).map_err(bad_record)?;
-        let specs = match source.record.as_ref().filter(|_| has_own_target(source)) {
-            Some(record) => vec![recorded_target(record, &source.path).map_err(bad_record)?],
-            None => usual.clone(),
-        };
-        for key in specs.into_iter().map(|spec| (spec, denied)) {
-            match plan.iter_mut().find(|entry| entry.0 == key) {
-                Some(entry) => entry.1.push(source),
-                None => plan.push((key, vec![source])),
-            }
-        }
-    }
-
-    let (mut failures, mut has_idle_target) = (0, false);
-    for ((spec, denied), sources) in plan {
-        let (target, runtime) = targeting.open(spec, denied)?;
-        note(&target);
-        let (mut tester, mut judged) = (Tester::new(&target, Box::new(runtime)), 0);
-        for source in sources {
-            // A finding may need all of its kernels in one module.
-            let batch = if source.record.is_some() { source.tests.len() } else { target.usual_batch() };
-            for tests in source.tests.chunks(batch) {
-                let case = |test: &kernels::text::Test| {
-                    let mut inputs = test.inputs.clone();
-                    inputs.append(hard_inputs(
-                        &test.kernel,
-                        arguments.inputs,
-                        &mut Entropy::seeded(arguments.seed, Stream::Inputs, 0),
-                    ));
-                    Case::new(test.kernel.clone(), inputs)
+        let (written, mut judged, is_written) = (RefCell::new(HashSet::new()), 0, out.is_some());
+        let mut ledger = out.as_mut().map(|out| Ledger { findings: &mut findings, out });
+        for (source, cases) in
+            sources.iter().flat_map(|source| source.batches(target, hard).map(move |cases| (source, cases)))
+        {
+            let mut outcomes = triage.tester().test(&cases)?;
+            let had_failed = outcomes.iter().map(Outcome::is_failure).collect_vec();
+            triage.discount(&cases, &mut outcomes);
+            let is_wanted = |hit: &Hit| is_written && written.borrow_mut().insert(hit.signature.id.clone());
+            let hits = if is_triaged { triage.examine(&cases, &outcomes, is_wanted) } else { Vec::new() };
+            for (place, (case, outcome)) in cases.iter().zip(&outcomes).enumerate() {
+                let own = hits.iter().filter(|hit| hit.place == place).collect_vec();
+                has_news |= outcome.is_failure()
+                    && (own.is_empty() || own.iter().any(|hit| known.entry(&hit.signature.id).is_none()));
+                judged += if let Outcome::Ran(_, judgement) = outcome {
+                    judgement.tally.judged()
+                } else {
+                    u64::from(had_failed[place])
                 };
-                let cases = tests.iter().map(case).collect_vec();
-                for (case, outcome) in cases.iter().zip(tester.test(&cases)?) {
-                    let (has_failed, text) = describe(case, &outcome, &tester);
-                    failures += u64::from(has_failed);
-                    judged += if let Outcome::Ran(_, judgement) = &outcome { judgement.tally.judged() } else { 0 };
-                    print(format_args!(
-                        "{}: {} on {}: {text}\n",
-                        source.path.display(),
-                        case.kernel.name,
-                        target.spec
-                    ))?;
+                let text = match had_failed[place] && !outcome.is_failure() {
+                    true => "ok: it fails on the old target too".to_owned(),
+                    false => describe(case, outcome, target) + &names(&own, &known),
+                };
+                print(format_args!("{}: {} on {}: {text}\n", source.path.display(), case.kernel.name, target.spec))?;
+            }
+            if let Some(ledger) = &mut ledger {
+                for hit in &hits {
+                    let finding =
+                        FindingSummary::of_hit(hit, &target.spec.to_string(), Some(0), known.entry(&hit.signature.id));
+                    ledger.add(finding, hit.finding.as_ref())?;
                 }
             }
+            triage.take_error()?;
+        }
+        if let Some(ledger) = &mut ledger {
+            known.fixed.iter().try_for_each(|fixed| ledger.add(fixed.clone(), None).map(drop))?;
         }
         has_idle_target |= judged == 0;
     }
+    if let Some(out) = &mut out {
+        let (scopes, is_hardware) =
+            (targets.iter().map(Scope::from).collect_vec(), targets.iter().any(|target| target.device.hardware));
+        Ledger { findings: &mut findings, out }.close(&baseline, &scopes, is_hardware)?;
+    }
     Ok(match () {
-        () if failures > 0 => Status::Finding,
+        () if has_news => Status::Finding,
         () if has_idle_target => Status::NothingJudged,
         () => Status::Clean,
     })
 }
 
-/// The file itself, or the findings and `.ulp` files in and below a folder.
-fn sources(root: &Path) -> Result<Vec<Source>, Error> {
-    let mut sources = Vec::new();
-    let mut entries = WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter();
-    while let Some(entry) = entries.next() {
-        let entry = entry.map_err(|cause| {
-            Error::File(
-                cause.path().unwrap_or(root).to_owned(),
-                cause.into_io_error().unwrap_or_else(|| std::io::Error::other("links go round in a circle")),
-            )
-        })?;
-        let (path, record) = match entry.path() {
-            folder if folder.join("finding.json").is_file() => {
-                entries.skip_current_dir();
-                (folder.join("reduced.ulp"), Some(Record::read(folder)?))
-            }
-            _ if entry.file_type().is_dir() => continue,
-            file if entry.depth() == 0
-                || file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ulp")) =>
-            {
-                (file.to_owned(), None)
-            }
-            _ => continue,
-        };
-        sources.push(Source { tests: read_tests(&path)?, path, record });
-    }
-    if sources.is_empty() {
-        Err(Error::Usage(format!("{} holds no .ulp file and no finding", root.display())))
-    } else {
-        Ok(sources)
-    }
+/// A line for each bug that a kernel met.
+fn names(hits: &[&Hit], known: &Known) -> String {
+    let status = |hit: &Hit| if known.entry(&hit.signature.id).is_some() { "known" } else { "new" };
+    hits.iter().map(|hit| format!("\n  {}: {} ({})", status(hit), hit.signature.title, hit.signature.id)).collect()
 }
 
-/// The target that a finding names. A finding may come from anyone, so it cannot have a program of its own run.
-fn recorded_target(record: &Record, file: &Path) -> Result<TargetSpec, String> {
-    let spec: TargetSpec = record.target.parse()?;
-    let folder = file.canonicalize().map_err(|cause| cause.to_string())?.with_file_name("");
-    let is_installed = |program: &PathBuf| {
-        program.components().count() == 1
-            || program
-                .canonicalize()
-                .map_or(program.is_absolute(), |real| real == *program && !real.starts_with(&folder))
-    };
-    match spec.ptxas.as_ref().is_none_or(is_installed) {
-        true => Ok(spec),
-        false => Err(format!(
-            "the target `{spec}` names a program that may have come with the finding; if you trust it, pass that as --target"
-        )),
-    }
-}
-
-/// Whether the outcome is a failure, and what to say of it.
-fn describe(case: &Case, outcome: &Outcome, tester: &Tester) -> (bool, String) {
+fn describe(case: &Case, outcome: &Outcome, target: &Target) -> String {
     let indented = |text: &str| text.lines().map(|line| format!("\n  {line}")).collect::<String>();
     match outcome {
-        Outcome::Ran(outputs, judgement) => match judgement.wrong.first() {
-            None => (
-                false,
+        Outcome::Ran(outputs, judgement) => match (judgement.wrong.first(), verdicts(&judgement.tally)) {
+            (None, verdicts) if judgement.tally.judged() > 0 => format!("ok: {verdicts}"),
+            (None, verdicts) => format!("nothing judged: {verdicts}"),
+            (Some(&place), verdicts) => {
                 format!(
-                    "{}: {}",
-                    if judgement.tally.judged() > 0 { "ok" } else { "nothing judged" },
-                    verdicts(&judgement.tally)
-                ),
-            ),
-            Some(&place) => {
-                let mismatch = Mismatch::new(case, outputs, place, tester.target.rules);
-                (true, format!("wrong-result: {}{}", verdicts(&judgement.tally), indented(&mismatch.to_string())))
+                    "wrong-result: {verdicts}{}",
+                    indented(&Mismatch::new(case, outputs, place, target.rules).to_string())
+                )
             }
         },
-        Outcome::Failed(fault) => (true, format!("{}{}", fault.kind, indented(&fault.log))),
-        Outcome::Unsupported(cause) => (false, format!("not run: {cause}")),
-        Outcome::Unsimulated(what) => (false, format!("not run: beyond the simulator: {what}")),
-        Outcome::Skipped => (false, "not run".to_owned()),
+        Outcome::Failed(fault) => format!("{}{}", fault.kind, indented(&fault.log)),
+        Outcome::Unsupported(cause) => format!("not run: {cause}"),
+        Outcome::Unsimulated(what) => format!("not run: beyond the simulator: {what}"),
+        Outcome::Skipped => "not run".to_owned(),
     }
 }

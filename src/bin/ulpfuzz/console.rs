@@ -8,8 +8,7 @@ use std::{
 };
 
 use itertools::Itertools;
-use reference::Tally;
-use ulpfuzz::Error;
+use ulpfuzz::{Counts, Error, FindingStatus, FindingSummary, Results, Summary};
 
 /// Prints results. A reader that has left, such as `head`, is no error: the exit status must still be the job's.
 pub fn print(text: impl Display) -> Result<(), Error> {
@@ -26,21 +25,56 @@ pub fn note(text: impl Display) {
 }
 
 /// The share of results that were judged.
-pub fn judged_share(tally: &Tally) -> String {
-    format!("{:.1}% judged", 100.0 * tally.judged() as f64 / tally.total().max(1) as f64)
+pub fn judged_share(Counts { results, .. }: &Counts) -> String {
+    format!("{:.1}% judged", 100.0 * results.judged() as f64 / (results.judged() + results.unjudged).max(1) as f64)
 }
 
 /// The count of each verdict, and of each freedom.
-pub fn verdicts(tally: &Tally) -> String {
-    let freedoms = tally.allowed_by().map(|(freedom, count)| format!("{freedom} {count}")).join(", ");
+pub fn verdicts(counts: impl Into<Counts>) -> String {
+    let Counts { results: Results { exact, allowed, unjudged, wrong }, allowed_by, .. } = counts.into();
+    let freedoms = allowed_by.iter().map(|(freedom, count)| format!("{freedom} {count}")).join(", ");
     let freedoms = if freedoms.is_empty() { freedoms } else { format!(" ({freedoms})") };
-    format!(
-        "{} exact, {} allowed{freedoms}, {} unjudged, {} wrong",
-        tally.exact,
-        tally.allowed(),
-        tally.unjudged,
-        tally.wrong
-    )
+    format!("{exact} exact, {allowed} allowed{freedoms}, {unjudged} unjudged, {wrong} wrong")
+}
+
+/// How many findings there are of each status.
+pub fn findings(summary: &Summary) -> String {
+    let new = summary.count(FindingStatus::New);
+    let others = [FindingStatus::Known, FindingStatus::Fixed].map(|status| (summary.count(status), status));
+    let others =
+        others.iter().filter(|other| other.0 > 0).map(|(count, status)| format!(", {count} {status}")).join("");
+    format!("{new} new finding{}{others}", if new == 1 { "" } else { "s" })
+}
+
+/// Prints the line of a finding, and under it the folder that it has.
+pub fn print_finding(finding: &FindingSummary, folder: Option<&Path>) -> Result<(), Error> {
+    let place = folder.map_or_else(|| finding.id.clone(), |folder| folder.display().to_string());
+    print(format_args!("{} {}: {}\n  {place}\n", finding.status, finding.kind, finding.title))
+}
+
+/// Prints how a campaign ended.
+pub fn print_summary(summary: &Summary, out: &Path) -> Result<(), Error> {
+    let fixed = summary.findings.iter().filter(|finding| finding.status == FindingStatus::Fixed);
+    fixed.into_iter().try_for_each(|finding| print_finding(finding, None))?;
+    for target in &summary.targets {
+        let others = [
+            (target.failed, "failed"),
+            (target.steered, "skipped for a known crash"),
+            (target.inherited, "failing on the old target too"),
+            (target.unsupported, "unsupported"),
+            (target.unsimulated, "beyond the simulator"),
+        ];
+        let others =
+            others.iter().filter(|other| other.0 > 0).map(|(count, what)| format!(", {count} {what}")).join("");
+        let (share, verdicts) = (judged_share(&target.counts), verdicts(target.counts.clone()));
+        print(format_args!("{}: {} kernels{others}; {share}: {verdicts}\n", target.target, target.kernels))?;
+    }
+    let (Summary { seconds, seed, .. }, ending) = (summary, if summary.complete { "" } else { ", incomplete" });
+    print(format_args!(
+        "{} in {seconds:.1} s with seed {seed}{ending}; see {}\n",
+        findings(summary),
+        out.join("summary.json").display()
+    ))
 }
 
 /// One line that is rewritten in place on a terminal, and printed now and then elsewhere.

@@ -6,7 +6,12 @@ mod console;
 mod devices;
 mod emit;
 mod eval;
+mod fleet;
+mod merge;
+mod novelty;
+mod reduce;
 mod run;
+mod sources;
 mod sweep;
 mod targeting;
 
@@ -42,6 +47,10 @@ enum Command {
     },
     /// Print the code that a target would get for a .ulp file
     Emit(emit::Arguments),
+    /// Shrink a failing kernel and its input, and write the reproducers
+    Reduce(reduce::Arguments),
+    /// Join the output folders of a campaign's shards
+    Merge(merge::Arguments),
     /// Run one operation on every input, up to 2^32
     Sweep(sweep::Arguments),
     /// Print a shell's completions for this command
@@ -66,6 +75,8 @@ fn main() -> ExitCode {
         Command::Check(arguments) => check::check(&arguments),
         Command::Eval { file } => eval::eval(&file),
         Command::Emit(arguments) => emit::emit(&arguments),
+        Command::Reduce(arguments) => reduce::reduce(&arguments),
+        Command::Merge(arguments) => merge::merge(&arguments),
         Command::Sweep(arguments) => sweep::sweep(&arguments),
         Command::Completions { shell } => completions::completions(shell),
         Command::Worker => runtime::serve().map(|()| Status::Clean).map_err(|cause| Error::Internal(cause.to_string())),

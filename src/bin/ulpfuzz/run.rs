@@ -11,15 +11,17 @@ use clap::{Args, builder::RangedU64ValueParser};
 use generator::{Filter, OpPattern};
 use itertools::Itertools;
 use kernels::Type;
-use reference::Tally;
-use ulpfuzz::{Campaign, Cases, Error, Event, Limits, OutDir, Settings, Status, Summary};
+use ulpfuzz::{Campaign, Cases, Counts, Error, Event, Limits, OutDir, Settings, Shard, Status, Summary};
 
 use crate::{
-    console::{LiveLine, judged_share, note, print, verdicts},
+    console::{LiveLine, findings, judged_share, note, print_finding, print_summary},
+    fleet::Fleet,
+    novelty::Novelty,
     targeting::{Targeting, duration},
 };
 
 const DEFAULT_TIME: Duration = Duration::from_secs(30);
+pub const DEFAULT_OUT: &str = "ulpfuzz.out";
 pub const MAX_INPUTS: u64 = 1 << 20;
 
 pub fn count(range: std::ops::RangeInclusive<u64>) -> RangedU64ValueParser<usize> {
@@ -42,6 +44,8 @@ pub fn interruption() -> Result<&'static AtomicBool, Error> {
 pub struct Arguments {
     #[command(flatten)]
     targeting: Targeting,
+    #[command(flatten)]
+    novelty: Novelty,
     /// How long to run, such as 30s or 2h [default: 30s, unless --kernels is given]
     #[arg(long, value_parser = duration)]
     time: Option<Duration>,
@@ -63,85 +67,101 @@ pub struct Arguments {
     /// The inputs of each kernel
     #[arg(long, value_name = "N", default_value_t = Settings::default().inputs, value_parser = count(1..=MAX_INPUTS))]
     inputs: usize,
-    /// The worker processes for each target [default: one for each core]
+    /// The worker processes for each target [default: one for each core, or for each GPU if they are more]
     #[arg(long, value_name = "N", value_parser = count(1..=1_024))]
     jobs: Option<usize>,
     /// The kernels in each module [default: what suits the compiler]
     #[arg(long, value_name = "N", value_parser = count(1..=4_096))]
     batch: Option<usize>,
-    /// The folder for summary.json and the findings
-    #[arg(long, value_name = "DIR", default_value = "ulpfuzz.out")]
+    /// Try only part K of N, counted from 0. `merge` joins the parts
+    #[arg(long, value_name = "K/N", requires = "seed")]
+    shard: Option<Shard>,
+    /// Go on with the campaign in --out, if there is one. Its seed and limits are the defaults
+    #[arg(long)]
+    resume: bool,
+    /// The folder for the reports and the findings
+    #[arg(long, value_name = "DIR", default_value = DEFAULT_OUT)]
     out: PathBuf,
 }
 
 pub fn run(arguments: Arguments) -> Result<Status, Error> {
-    let Arguments { targeting, time, kernels, seed, ops, types, length, inputs, jobs, batch, out } = arguments;
-    let targets: Vec<_> = targeting
-        .specs()?
-        .into_iter()
-        .map(|spec| Ok(targeting.open(spec, targeting.denied())?.0))
-        .try_collect::<_, _, Error>()?;
+    let Arguments {
+        targeting,
+        novelty,
+        time,
+        kernels,
+        seed,
+        ops,
+        types,
+        length,
+        inputs,
+        jobs,
+        batch,
+        shard,
+        resume,
+        out,
+    } = arguments;
+    let (interrupted, baseline) = (interruption()?, novelty.baseline()?);
+    let open = |spec| Ok::<_, Error>(targeting.open(spec, targeting.denied())?.0);
+    let targets: Vec<_> = targeting.specs()?.into_iter().map(open).try_collect()?;
+    let against = novelty.against(&targeting).map(open).transpose()?;
+    baseline.check_devices(&targets)?;
+
+    let earlier = || (resume && out.join("summary.json").exists()).then(|| Summary::read(&out)).transpose();
     // Small enough to type, and for any reader of JSON to hold.
-    let seed = seed.unwrap_or_else(|| RandomState::new().hash_one(()) >> 32);
+    let seed = seed.or(earlier()?.map(|earlier| earlier.seed)).unwrap_or_else(|| RandomState::new().hash_one(()) >> 32);
     let cases = Cases::new(Settings { seed, filter: Filter { ops, types }, length, inputs }, &targets)?;
-    let mut out_dir = OutDir::open(&out)?;
-    let interrupted = interruption()?;
+    let (mut out_dir, earlier) = (OutDir::open(&out)?, earlier()?);
+    let (time, kernels) = match (time, kernels, &earlier) {
+        (None, None, Some(Summary { settings, .. })) => {
+            (settings.time.and_then(|time| Duration::try_from_secs_f64(time).ok()), settings.kernels)
+        }
+        (None, None, None) => (Some(DEFAULT_TIME), None),
+        _ => (time, kernels),
+    };
     note(format_args!("seed {seed}\n{}", targets.iter().format("\n")));
+    against.iter().for_each(|old| note(format_args!("against {old}")));
     cases
         .idle_ops()
         .for_each(|op| note(format_args!("note: `{op}` is not tested: no target supports it at these types")));
 
-    let jobs = job_count(jobs);
-    let limits = Limits { time: time.or(kernels.is_none().then_some(DEFAULT_TIME)), kernels, jobs, batch };
-    let campaign =
-        Campaign { targets: &targets, cases: &cases, limits, open: &|target| targeting.reopen(target), interrupted };
+    let fleet = Fleet::new(&targeting, targets.iter().chain(&against))?;
+    let limits =
+        Limits { time, kernels, shard, jobs: jobs.unwrap_or_else(|| job_count(None).max(fleet.most_devices())), batch };
+    let open = |target: &_, job| fleet.open(target, job);
+    let campaign = Campaign {
+        targets: &targets,
+        against: against.as_ref(),
+        cases: &cases,
+        baseline: &baseline,
+        limits,
+        open: &open,
+        interrupted,
+    };
     let mut line = LiveLine::new();
-    let summary = campaign.run(&mut out_dir, &mut |event| match event {
+    let mut show = |event: Event| match event {
         Event::Tick(summary) => line.show(progress(summary)),
-        Event::Found(record, folder) => {
+        Event::Found(finding, folder) => {
             line.clear();
             // If the output is broken, the closing lines will say so.
-            _ = print(format_args!("{}: {}\n  {}\n", record.kind, record.title, folder.display()));
+            _ = print_finding(finding, Some(folder));
         }
-    });
+    };
+    let summary = match earlier {
+        Some(earlier) => campaign.resume(earlier, &mut out_dir, &mut show),
+        None => campaign.run(&mut out_dir, &mut show),
+    };
     line.clear();
     let summary = summary?;
-    for target in &summary.targets {
-        let others = [
-            (target.failed, "failed"),
-            (target.unsupported, "unsupported"),
-            (target.unsimulated, "beyond the simulator"),
-        ];
-        let others: String =
-            others.iter().filter(|other| other.0 > 0).map(|(count, what)| format!(", {count} {what}")).collect();
-        print(format_args!(
-            "{}: {} kernels{others}; {}: {}\n",
-            target.target,
-            target.kernels,
-            judged_share(&target.tally),
-            verdicts(&target.tally)
-        ))?;
-    }
-    let ending = if summary.complete { "" } else { ", interrupted" };
-    print(format_args!(
-        "{} in {:.1} s with seed {seed}{ending}; see {}\n",
-        findings(&summary),
-        summary.seconds,
-        out.join("summary.json").display()
-    ))?;
-    Ok(summary.status())
-}
-
-fn findings(summary: &Summary) -> String {
-    format!("{} finding{}", summary.findings.len(), if summary.findings.len() == 1 { "" } else { "s" })
+    print_summary(&summary, &out).map(|()| summary.status())
 }
 
 fn progress(summary: &Summary) -> String {
-    let (mut tally, mut kernels) = (Tally::default(), 0);
+    let (mut counts, mut kernels) = (Counts::default(), 0);
     for target in &summary.targets {
-        tally += target.tally;
+        counts += &target.counts;
         kernels += target.kernels;
     }
     let (seconds, rate) = (summary.seconds, kernels as f64 / summary.seconds);
-    format!("{seconds:.0} s: {kernels} kernels, {rate:.0} a second, {}, {}", judged_share(&tally), findings(summary))
+    format!("{seconds:.0} s: {kernels} kernels, {rate:.0} a second, {}, {}", judged_share(&counts), findings(summary))
 }

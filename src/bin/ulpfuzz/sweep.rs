@@ -14,6 +14,7 @@ use ulpfuzz::{Error, Family, Status, Sweep, SweepError, SweepPlan, SweepRow, Swe
 
 use crate::{
     console::{LiveLine, note, print, verdicts},
+    fleet::Fleet,
     run::{count, interruption, job_count},
     targeting::Targeting,
 };
@@ -51,11 +52,12 @@ pub fn sweep(arguments: &Arguments) -> Result<Status, Error> {
     let targets: Vec<_> = targeting.specs()?.into_iter().map(open).try_collect::<_, _, Error>()?;
     let (interrupted, mut statuses) = (interruption()?, Vec::new());
     // The simulator is safe code with a step limit, and a worker's socket would cost more than it does.
-    let open = |target: &Target| match target.spec.family {
+    let fleet = Fleet::new(targeting, targets.iter())?;
+    let open = |target: &Target, job| match target.spec.family {
         Family::PtxSim if target.llvm.is_none() => {
             target.spec.backend().open().map_err(|cause| target.spec.missing(cause))
         }
-        _ => targeting.reopen(target),
+        _ => fleet.open(target, job),
     };
     for target in &targets {
         statuses.push(on_target(

@@ -2,15 +2,18 @@
 
 use arbitrary::Unstructured;
 use generator::{Entropy, Menu, Mix, Stream, hard_inputs, random_kernel};
-use kernels::{Kernel, text::Test};
+use kernels::Kernel;
 use lowering::Engine;
-use ulpfuzz::Case;
+
+use crate::Case;
 
 /// Fewer than a campaign's, since libFuzzer comes back to a kernel that does something new.
 const LANES: usize = 128;
 
-/// Uses up `bytes`. The mix and the inputs come from seeds, and each later byte decides one choice of the kernel.
-pub fn case(bytes: &mut Unstructured, menu: &Menu, engine: &mut Engine) -> arbitrary::Result<Case> {
+/// The case that a libFuzzer artifact stands for, which uses up its `bytes`.
+///
+/// The mix and the inputs come from seeds, and each later byte decides one choice of the kernel.
+pub fn fuzzed_case(bytes: &mut Unstructured, menu: &Menu, engine: &mut Engine) -> arbitrary::Result<Case> {
     let mut seeded = |stream| bytes.arbitrary::<u16>().map(|seed| Entropy::seeded(seed.into(), stream, 0));
     let (mut mix, mut lowerings, mut inputs) =
         (seeded(Stream::Mix)?, seeded(Stream::Lowering)?, seeded(Stream::Inputs)?);
@@ -20,9 +23,4 @@ pub fn case(bytes: &mut Unstructured, menu: &Menu, engine: &mut Engine) -> arbit
     engine.draw_lowerings(&mut kernel, |end| lowerings.below(end));
     let inputs = hard_inputs(&kernel, LANES, &mut inputs);
     Ok(Case::new(kernel, inputs))
-}
-
-/// The case with a run line for every input.
-pub fn whole_test(case: &Case) -> Test {
-    Test { kernel: case.kernel.clone(), inputs: case.inputs.clone(), expectations: Vec::new() }
 }

@@ -1,0 +1,264 @@
+//! From failures to findings: locate, reduce, name, and write up the first of each name.
+
+mod bench;
+mod blame;
+mod company;
+mod habits;
+mod locate;
+mod reduce;
+mod script;
+mod signature;
+mod simplify;
+mod specimen;
+mod steering;
+mod symptom;
+mod theory;
+mod write_up;
+
+use std::{cell::RefCell, collections::HashSet, rc::Rc, sync::atomic::AtomicBool, time::Duration};
+
+use bench::{Bench, Trial};
+pub use blame::Stage;
+use company::Company;
+use futures_util::future::join_all;
+use habits::Habits;
+pub(crate) use habits::agree;
+use itertools::Itertools;
+use kernels::Kernel;
+use reduce::{Reduction, reduce};
+use runtime::Runtime;
+use rustc_hash::FxHashMap;
+pub use script::reduce_while;
+pub use signature::Signature;
+use specimen::Specimen;
+pub use steering::Steering;
+pub(crate) use symptom::{Symptom, float_operands};
+
+use crate::{Case, Error, Finding, Kind, Outcome, Target, Tester};
+
+/// A candidate is taken to hang after this share of the time limit, or this long. The last one gets the whole limit.
+const HASTE: (u32, Duration) = (10, Duration::from_secs(1));
+
+/// Gives a target's runtime.
+pub type Opener<'a> = dyn Fn(&Target) -> Result<Box<dyn Runtime>, Error> + 'a;
+
+/// Works out the failures on one target.
+pub struct Triage<'a> {
+    bench: Bench<'a>,
+    open: Option<&'a Opener<'a>>,
+    steering: Option<&'a Steering>,
+    /// Of plain kernels, which are few. `None` while they are being tried.
+    habits: RefCell<FxHashMap<Kernel, Option<Rc<Habits>>>>,
+}
+
+/// One bug that one case met.
+#[derive(Clone, Debug)]
+pub struct Hit {
+    /// The case, by its place in the batch.
+    pub place: usize,
+    /// Which bug.
+    pub signature: Signature,
+    /// Which kind of failure.
+    pub kind: Kind,
+    /// The instructions of the reduced kernel, as the text form spells them.
+    pub ops: Vec<String>,
+    /// The reduced kernel in one line.
+    pub variant: String,
+    /// The whole account, if it was asked for.
+    pub finding: Option<Finding>,
+}
+
+/// A reduced failure, with what its write-up needs.
+struct Lead {
+    place: usize,
+    lane: usize,
+    signature: Signature,
+    reduction: Reduction,
+    /// Its module, if it does not fail alone, and whether it fails there again.
+    company: Option<(Company, bool)>,
+}
+
+/// How good an example a reduced kernel is: the fewer instructions the better, and best in the commonest type.
+pub fn example_rank(ops: &[String]) -> (usize, bool) {
+    (ops.len(), !ops.iter().any(|op| op.ends_with(".f32")))
+}
+
+impl<'a> Triage<'a> {
+    /// The triage of what fails on `tester`. Once `interrupted` is set, slow reductions end with the best that they have.
+    pub fn new(tester: Tester<'a>, interrupted: &'a AtomicBool) -> Self {
+        Self { bench: Bench::new(tester, interrupted), open: None, steering: None, habits: RefCell::default() }
+    }
+
+    /// The same, but a failure counts only where `old` passes.
+    pub fn against(mut self, old: Option<Tester<'a>>) -> Self {
+        self.bench.against = old.map(RefCell::new);
+        self
+    }
+
+    /// The same, but it can ask the target what it gives without optimising.
+    pub fn opening(self, open: &'a Opener<'a>) -> Self {
+        Self { open: Some(open), ..self }
+    }
+
+    /// The same, but it teaches `steering` each kernel that fails its module, and passes over those that it knows.
+    pub fn steering(self, steering: &'a Steering) -> Self {
+        Self { steering: Some(steering), ..self }
+    }
+
+    /// Its tester.
+    pub fn tester(&mut self) -> &mut Tester<'a> {
+        self.bench.tester.get_mut()
+    }
+
+    /// The error that cut the last examination short, if one did. What was found before it is still good.
+    pub fn take_error(&mut self) -> Result<(), Error> {
+        self.bench.error.take().map_or(Ok(()), Err)
+    }
+
+    /// Takes from `outcomes` the failures that the old target has too, and returns how many cases no longer fail.
+    pub fn discount(&self, batch: &[Case], outcomes: &mut [Outcome]) -> u64 {
+        if self.bench.against.is_none() {
+            return 0;
+        }
+        let trials = self.bench.discounted(batch, outcomes.iter().map(Trial::from).collect());
+        let failed = outcomes.iter_mut().zip(trials).filter(|(outcome, _)| outcome.is_failure());
+        let is_inherited = failed.map(|(outcome, trial)| {
+            match (&mut *outcome, trial) {
+                (Outcome::Ran(_, judgement), Trial::Ran(_, wrong)) => judgement.wrong = wrong,
+                (Outcome::Ran(_, judgement), _) => judgement.wrong.clear(),
+                (_, Trial::Failed(_)) => {}
+                _ => *outcome = Outcome::Skipped,
+            }
+            !outcome.is_failure()
+        });
+        is_inherited.map(u64::from).sum()
+    }
+
+    /// The bugs that each case of a `batch` met. Of each bug, the best example that `is_wanted` is written up.
+    pub fn examine(&self, batch: &[Case], outcomes: &[Outcome], is_wanted: impl Fn(&Hit) -> bool) -> Vec<Hit> {
+        let failures = outcomes.iter().enumerate().filter(|(_, outcome)| outcome.is_failure());
+        let (faults, wrong): (Vec<_>, Vec<_>) =
+            failures.partition(|(_, outcome)| matches!(outcome, Outcome::Failed(_)));
+        let investigations = wrong.into_iter().map(|(place, outcome)| self.investigate(batch, place, outcome.into()));
+        let mut leads = self.bench.finish(join_all(investigations)).into_iter().flatten().collect_vec();
+        leads.extend(
+            faults.into_iter().flat_map(|(place, outcome)| self.investigate_fault(batch, place, outcome.into())),
+        );
+
+        let hits = leads.iter().map(|lead| (lead, lead.hit()));
+        let hits = hits.sorted_by_cached_key(|(_, hit)| (example_rank(&hit.ops), hit.place, hit.variant.clone()));
+        let mut written = HashSet::new();
+        let hits = hits.unique_by(|(_, hit)| (hit.place, hit.signature.id.clone())).map(|(lead, hit)| {
+            let is_wanted = is_wanted(&hit) && written.insert(hit.signature.id.clone());
+            async move { if is_wanted { self.write_up(batch, &outcomes[lead.place], lead).await } else { hit } }
+        });
+        self.bench.finish(join_all(hits))
+    }
+
+    fn investigate_fault(&self, batch: &[Case], place: usize, trial: Trial) -> Vec<Lead> {
+        let (case, tester) = (&batch[place], &self.bench.tester);
+        let Trial::Failed(fault) = &trial else { return Vec::new() };
+        if self.steering.is_some_and(|steering| steering.avoids(&case.kernel, &mut tester.borrow_mut().engine)) {
+            return Vec::new();
+        }
+        let is_hang = fault.kind == Kind::Hang && fault.module.len() == 1;
+        let limit = is_hang.then(|| tester.borrow_mut().set_timeout(Duration::ZERO)).flatten();
+        limit.map(|limit| tester.borrow_mut().set_timeout((limit / HASTE.0).max(HASTE.1).min(limit)));
+        let mut leads = self.bench.finish(self.investigate(batch, place, trial.clone()));
+        if let Some(limit) = limit {
+            tester.borrow_mut().set_timeout(limit);
+            let holds = |specimen: &Specimen| {
+                specimen.kind() != Kind::Hang
+                    || specimen.case.kernel == case.kernel
+                    || !self.bench.is_interrupted() && self.bench.alone(&specimen.case).is_failure()
+            };
+            leads.retain(|lead| holds(lead.reduction.shortest()));
+            if leads.is_empty() {
+                let whole = Specimen::first(case, &trial, self.bench.target.rules).map(Reduction::from);
+                leads.extend(whole.map(|reduction| self.bench.finish(self.name(place, 0, reduction))));
+            }
+        }
+        let alone =
+            leads.iter().filter(|lead| lead.company.is_none() && lead.reduction.core.kind() != Kind::WrongResult);
+        for (steering, lead) in self.steering.iter().cartesian_product(alone) {
+            steering.learn(&lead.reduction.core.case.kernel);
+        }
+        leads
+    }
+
+    async fn investigate(&self, batch: &[Case], place: usize, trial: Trial) -> Vec<Lead> {
+        let parts = locate::locate(&self.bench, &batch[place], trial.clone()).await;
+        if parts.is_empty() {
+            return Vec::from_iter(self.among_neighbours(batch, place, &trial));
+        }
+        let lead = async |(lane, part)| self.name(place, lane, reduce(&self.bench, part).await).await;
+        join_all(parts.into_iter().map(lead)).await
+    }
+
+    async fn name(&self, place: usize, lane: usize, reduction: Reduction) -> Lead {
+        let core = &reduction.core;
+        let is_probed = core.mismatch().is_some() && signature::is_plain(&core.case.kernel);
+        let habits = if is_probed { Some(self.habits(&core.case.kernel).await) } else { None };
+        let signature = Signature::of(&reduction, habits.as_deref(), self.bench.target.rules);
+        Lead { place, lane, signature, reduction, company: None }
+    }
+
+    async fn habits(&self, kernel: &Kernel) -> Rc<Habits> {
+        loop {
+            let known = self.habits.borrow().get(kernel).cloned();
+            match known {
+                Some(Some(habits)) => return habits,
+                Some(None) => _ = self.bench.in_next_round(Vec::new()).await,
+                None => {
+                    self.habits.borrow_mut().insert(kernel.clone(), None);
+                    let habits = Habits::of(&self.bench, kernel).await;
+                    self.habits.borrow_mut().insert(kernel.clone(), Some(habits.into()));
+                }
+            }
+        }
+    }
+
+    /// The lead of a failure that does not come when its kernel is alone.
+    fn among_neighbours(&self, batch: &[Case], place: usize, trial: &Trial) -> Option<Lead> {
+        let specimen = Specimen::first(&batch[place], trial, self.bench.target.rules)?;
+        let (places, lane) = match trial {
+            Trial::Failed(fault) => (fault.module.clone(), 0),
+            Trial::Ran(_, wrong) => ((0..batch.len()).collect(), wrong.first()?.lane),
+            Trial::NotRun => return None,
+        };
+        let on_lane = |&at: &usize| batch[at].on_lanes((lane..batch[at].inputs.lanes()).take(1));
+        let company =
+            Company { cases: places.iter().map(on_lane).collect(), at: places.iter().position(|&at| at == place)? };
+        let is_repeated = places.len() > 1 && company.fails_like(&self.bench, &specimen);
+        let signature = match specimen.kind() {
+            _ if is_repeated => Signature::in_company(&specimen.evidence),
+            // A machine that stalls for a while is no bug in a compiler.
+            Kind::Hang if !self.bench.is_interrupted() => return None,
+            _ => Signature::unrepeated(&specimen.evidence),
+        };
+        Some(Lead { place, lane, signature, reduction: specimen.into(), company: Some((company, is_repeated)) })
+    }
+}
+
+impl Lead {
+    fn hit(&self) -> Hit {
+        const MOST_LINES: usize = 6;
+        let shown = self.reduction.shortest();
+        let kernel = &shown.case.kernel;
+        let flushed = kernel.ftz.iter().map(|&format| format!("ftz({})", kernels::Type::from(format)));
+        let variant = match kernel.body.len() {
+            length if length > MOST_LINES || self.company.is_some() => format!("{length} instructions"),
+            0 => kernel.params.iter().join(", "),
+            _ => flushed.chain(kernel.instructions().map(|(value, step)| kernel.line(value, step))).join("; "),
+        };
+        let ops = kernel.body.iter().map(|instruction| kernel.mnemonic(instruction)).collect();
+        Hit { place: self.place, signature: self.signature.clone(), kind: shown.kind(), ops, variant, finding: None }
+    }
+}
+
+impl Outcome {
+    /// Whether it is a wrong result, a crash, a hang or a rejection.
+    pub fn is_failure(&self) -> bool {
+        matches!(self, Self::Failed(_)) || matches!(self, Self::Ran(_, judgement) if !judgement.wrong.is_empty())
+    }
+}

@@ -1,0 +1,139 @@
+//! Shrinking a failure for as long as it stays the same failure.
+//!
+//! Nothing is remembered between cases, so that a case gives the same finding whichever job meets it, and when.
+
+use std::collections::HashSet;
+
+use itertools::Itertools;
+use kernels::{
+    Columns, Constant, Kernel, Value, Via,
+    shrink::{Effect, Example},
+};
+use reference::Oracle;
+
+use super::{
+    bench::{Bench, Trial},
+    locate::locate,
+    specimen::Specimen,
+};
+use crate::Case;
+
+/// The candidates of one reduction that are tried at a time.
+const ROUND: usize = 16;
+
+/// A failure that no step makes smaller.
+#[derive(Clone, Debug)]
+pub struct Reduction {
+    /// It, in the operations that it was found in.
+    pub source: Specimen,
+    /// It, in the instructions that the compiler was given. Many operations are lowered to the same one.
+    pub core: Specimen,
+    /// The lowering rules, if it is they that are wrong: the compiler did as it was asked.
+    pub faulty_rules: Vec<Via>,
+}
+
+/// The failure as it is.
+impl From<Specimen> for Reduction {
+    fn from(source: Specimen) -> Self {
+        Self { core: source.clone(), source, faulty_rules: Vec::new() }
+    }
+}
+
+impl Reduction {
+    /// The one of the two to show.
+    pub fn shortest(&self) -> &Specimen {
+        if self.source.case.kernel.body.len() < self.core.case.kernel.body.len() { &self.source } else { &self.core }
+    }
+}
+
+pub async fn reduce(bench: &Bench<'_>, specimen: Specimen) -> Reduction {
+    let mut reduction = Reduction::from(shrink(bench, specimen).await);
+    let (source, rules) = (&reduction.source, bench.target.rules);
+    let lowered = bench.tester.borrow_mut().engine.lower(&source.case.kernel);
+    let Some(lowered) =
+        lowered.ok().filter(|lowered| lowered.fired.iter().flatten().any(|&rule| !Via::FRAMES.contains(rule)))
+    else {
+        return reduction;
+    };
+    let case = Case::new(lowered.kernel.clone(), lowered.inputs(&source.case.inputs));
+    if let Some(mismatch) = source.mismatch() {
+        let judgement = Oracle::new(&case.kernel, rules).judge(&case.inputs, &Columns::single(&mismatch.obtained));
+        if judgement.wrong.is_empty() && judgement.unjudged.is_empty() {
+            reduction.faulty_rules = lowered.fired.concat().into_iter().unique().collect();
+            return reduction;
+        }
+    }
+    let trial = attempt(bench, source, vec![case.clone()]).await.pop().unwrap_or(Trial::NotRun);
+    if source.recurring(Effect::Same, &case, &trial, rules).is_some() {
+        let parts = locate(bench, &case, trial).await;
+        if let Some((_, part)) = parts.into_iter().find(|(_, part)| part.kind() == source.kind()) {
+            reduction.core = shrink(bench, part).await;
+        }
+    }
+    reduction
+}
+
+async fn shrink(bench: &Bench<'_>, mut best: Specimen) -> Specimen {
+    let mut tried = HashSet::new();
+    while let Some(better) = step(bench, &best, &mut tried).await {
+        best = better;
+    }
+    best
+}
+
+async fn step(bench: &Bench<'_>, best: &Specimen, tried: &mut HashSet<Example>) -> Option<Specimen> {
+    let (example, rules) = (best.case.example(), bench.target.rules);
+    let preferred = Oracle::new(&example.kernel, rules).values(&example.inputs);
+    let element = best.mismatch().map_or(0, |mismatch| mismatch.wrong.1);
+    let plainer = std::iter::once_with(|| example.plainer(element)).flatten().map(|step| (Effect::Same, step));
+    if let Some(better) = first_recurring(bench, best, example.smaller(&preferred).chain(plainer), tried).await {
+        return Some(better);
+    }
+    // An instruction may fail only on an operand that is legal, but not the preferred one.
+    best.mismatch().filter(|_| example.kernel.body.len() > 1)?;
+    let observed = observe(bench, &example).await.filter(|observed| *observed != preferred)?;
+    first_recurring(bench, best, example.smaller(&observed), tried).await
+}
+
+async fn first_recurring(
+    bench: &Bench<'_>,
+    best: &Specimen,
+    steps: impl Iterator<Item = (Effect, Example)>,
+    tried: &mut HashSet<Example>,
+) -> Option<Specimen> {
+    // Most candidates of a crash crash too, and would have their module split down to the last one.
+    let round = if best.mismatch().is_some() { ROUND } else { 1 };
+    let mut steps = steps.filter(|(_, step)| !step.kernel.body.is_empty() || best.mismatch().is_some());
+    loop {
+        let round = steps.by_ref().filter(|(_, step)| !tried.contains(step)).take(round).collect_vec();
+        let is_slow = round.len() == 1 || best.case.kernel.body.len() > ROUND;
+        if round.is_empty() || is_slow && bench.is_interrupted() {
+            return None;
+        }
+        let cases = round.iter().map(|(_, step)| Case::from(step.clone())).collect_vec();
+        for (((effect, step), case), trial) in
+            round.into_iter().zip(&cases).zip(attempt(bench, best, cases.clone()).await)
+        {
+            tried.insert(step);
+            if let Some(better) = best.recurring(effect, case, &trial, bench.target.rules) {
+                return Some(better);
+            }
+        }
+    }
+}
+
+/// Tries candidates that may fail as `like` does. Those that may fail their whole module are kept from other reductions.
+async fn attempt(bench: &Bench<'_>, like: &Specimen, cases: Vec<Case>) -> Vec<Trial> {
+    if like.mismatch().is_some() { bench.shared(cases).await } else { bench.apart(&cases) }
+}
+
+/// What the device makes of each value of an example, when it must store them all.
+pub async fn observe(bench: &Bench<'_>, example: &Example) -> Option<Vec<Constant>> {
+    let (kernel, inputs) = (&example.kernel, &example.inputs);
+    let exposed = Kernel { results: (inputs.len()..kernel.value_count()).map(Value).collect(), ..kernel.clone() };
+    let types = exposed.result_types();
+    match bench.shared(vec![Case::new(exposed, Columns::single(inputs))]).await.pop()? {
+        Trial::Ran(outputs, _) => Some([inputs.clone(), outputs.values(0, &types)].concat()),
+        _ => None,
+    }
+}

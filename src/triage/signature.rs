@@ -1,0 +1,191 @@
+//! What makes two failures one finding. `docs/findings.md` gives the rules, and `tests/grouping/` pins them.
+//!
+//! Stored baselines hold these ids, so a change to the words here makes known bugs new until their entries are replayed.
+
+use enumset::EnumSet;
+use itertools::Itertools;
+use kernels::{Constant, Form, Instruction, Kernel, Modifier, Op, Scalar};
+use reference::Rules;
+use strum::EnumMessage;
+
+use super::{
+    habits::Habits,
+    reduce::Reduction,
+    specimen::{Evidence, gist},
+    symptom::{Symptom, literals},
+};
+use crate::{Fault, Kind};
+
+/// A finding's names, which hold no type, vector width, predicate, seed or target.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Signature {
+    /// The name of its folder.
+    pub id: String,
+    /// The bug in one line.
+    pub title: String,
+}
+
+impl Signature {
+    /// `way` is a word for the id and a phrase for the title. `detail` tells apart what the words do not.
+    fn new(subject: &str, way: (&str, &str), detail: &str) -> Self {
+        const MOST_WORDS: usize = 4;
+        let words = subject.split(|letter: char| !letter.is_ascii_alphanumeric());
+        let words = words.filter(|word| !["", "a", "an", "and", "or", "of", "then", "with"].contains(word));
+        let hash = blake3::hash([subject, way.0, detail].join("\n").as_bytes()).to_hex();
+        let detail = if detail.is_empty() { String::new() } else { format!(": {detail}") };
+        Self {
+            id: format!("{}-{}-{}", words.take(MOST_WORDS).join("-"), way.0, &hash[..8]),
+            title: format!("{subject} {}{detail}", way.1),
+        }
+    }
+
+    /// Of a failure that needs the other kernels of its module.
+    pub fn in_company(evidence: &Evidence) -> Self {
+        Self::of_evidence("a module of several kernels", evidence)
+    }
+
+    /// Of a failure that did not come again.
+    pub fn unrepeated(evidence: &Evidence) -> Self {
+        Self::of_evidence("an unrepeatable run", evidence)
+    }
+
+    fn of_evidence(subject: &str, evidence: &Evidence) -> Self {
+        match evidence {
+            Evidence::Wrong(_) => Self::new(subject, WRONG, ""),
+            Evidence::Failed(fault) => Self::of_fault(subject, fault),
+        }
+    }
+
+    fn of_fault(subject: &str, fault: &Fault) -> Self {
+        let phrase = match fault.kind {
+            Kind::Hang => "hangs the compiler or device",
+            Kind::Crash => "crashes the compiler or device",
+            Kind::InvalidOutput | Kind::WrongResult => "gives invalid code",
+        };
+        Self::new(subject, (&fault.kind.to_string(), phrase), &gist(fault))
+    }
+
+    /// Of a reduced failure. `habits` are those of its core, if that [`is_plain`].
+    pub fn of(reduction: &Reduction, habits: Option<&Habits>, rules: Rules) -> Self {
+        let core = &reduction.core;
+        let subject = subject(&core.case.kernel);
+        let (mismatch, habits) = match (&core.evidence, habits) {
+            _ if !reduction.faulty_rules.is_empty() => {
+                return Self::new(&format!("the lowering {}", reduction.faulty_rules.iter().join(", ")), WRONG, "");
+            }
+            (Evidence::Failed(fault), _) => return Self::of_fault(&subject, fault),
+            // A rewrite that matches on constants or neighbours is one bug, whatever the inputs make of it.
+            (Evidence::Wrong(_), None) => return Self::new(&subject, WRONG, ""),
+            (Evidence::Wrong(mismatch), Some(habits)) => (mismatch, habits),
+        };
+        if let Some(support) = habits.explaining(mismatch, rules) {
+            return Self::new(&subject, support.theory.name(), "");
+        }
+        let symptom = match mismatch.symptom() {
+            _ if !habits.is_grossly_wrong => mismatch.symptom(),
+            _ if mismatch.has_special_operand() => {
+                return Self::new(&subject, ("special", "is wrong on a NaN or an infinity"), "");
+            }
+            _ => Symptom::Value,
+        };
+        Self::new(&subject, (&symptom.to_string(), symptom.get_documentation().unwrap_or_default()), "")
+    }
+}
+
+const WRONG: (&str, &str) = ("wrong", "gives wrong results");
+
+/// Whether the kernel is one instruction on operands of which a compiler knows nothing.
+pub fn is_plain(kernel: &Kernel) -> bool {
+    matches!(&kernel.body[..], [only] if only.operands.len() == kernel.params.len())
+}
+
+fn subject(kernel: &Kernel) -> String {
+    let is_move = |step: &&Instruction| matches!(step.form.op, Op::Bitcast | Op::Pack | Op::Extract(_));
+    let (moves, others): (Vec<_>, Vec<_>) = kernel.body.iter().partition(is_move);
+    match (&others[..], &moves[..]) {
+        ([], []) => "a load or store".to_owned(),
+        ([], _) => "a move of bits".to_owned(),
+        ([only], []) if is_plain(kernel) => format!("{}{}", family(only.form), modifiers(kernel, only.form)),
+        ([only], _) => {
+            let operands = match constant_kind(kernel) {
+                _ if kernel.params.is_empty() => "of constants",
+                Some(kind) => kind,
+                None if moves.is_empty() => "of one value twice",
+                None => "among moves of bits",
+            };
+            format!("{} {operands}", family(only.form))
+        }
+        ([earlier @ .., last], _) => {
+            let earlier = earlier.iter().map(|step| wider_family(step.form)).sorted().dedup().join(" and ");
+            format!("{earlier} then {}", wider_family(last.form))
+        }
+    }
+}
+
+/// The name that an operation shares with its mirror images, at every type.
+fn family(form: Form) -> &'static str {
+    let (to, from) = (form.ty.scalar, form.source.scalar);
+    match form.op {
+        Op::Minimum | Op::Maximum => "minimum or maximum",
+        op if op.is_min_max() => "minnum or maxnum",
+        Op::Is(_) => "a class test",
+        Op::Cmp(_) if !from.is_float() => "integer cmp",
+        Op::Add | Op::Sub | Op::Mul if !to.is_float() => "integer arithmetic",
+        Op::Cvt => match (from.format(), to.format()) {
+            (Some(from), Some(to))
+                if to.fraction_bits() >= from.fraction_bits() && to.exponent_bits() >= from.exponent_bits() =>
+            {
+                "widening cvt"
+            }
+            (Some(_), Some(_)) => "narrowing cvt",
+            _ if from == Scalar::Bool => "cvt from bool",
+            _ if to == Scalar::Bool => "cvt to bool",
+            (None, Some(_)) => "cvt from integer",
+            (Some(_), None) => "cvt to integer",
+            (None, None) => "integer cvt",
+        },
+        op => op.name(),
+    }
+}
+
+/// Compilers match several operations by one pattern.
+fn wider_family(form: Form) -> &'static str {
+    match form.op {
+        Op::Sub if form.ty.scalar.is_float() => "add",
+        Op::Mad => "fma",
+        op if op.is_min_max() => "min or max",
+        op if op.is_integral() => "rounding",
+        _ => family(form),
+    }
+}
+
+/// The kinds of modifier that the failure needs. `.native` is the same instruction by another name.
+fn modifiers(kernel: &Kernel, form: Form) -> String {
+    let flushing = if kernel.ftz.is_empty() { form.modifiers } else { form.modifiers | Modifier::FTZ };
+    let kinds = [
+        (Modifier::DIRECTED, "directed rounding"),
+        (Modifier::FTZ, "ftz"),
+        (Modifier::CLAMPS, "a clamp"),
+        (Modifier::Approx | Modifier::Full, "approx"),
+    ];
+    let named: EnumSet<_> =
+        kinds.iter().flat_map(|kind| kind.0).chain([Modifier::Native, Modifier::InRange, Modifier::Signed]).collect();
+    let kinds = kinds.into_iter().chain([(!named, "flags")]).filter(|kind| !flushing.is_disjoint(kind.0));
+    let names = kinds.map(|kind| kind.1).join(" and ");
+    if names.is_empty() { names } else { format!(" with {names}") }
+}
+
+/// The most special kind among the literals that the failure needs.
+fn constant_kind(kernel: &Kernel) -> Option<&'static str> {
+    let kinds = |constant: Constant| {
+        let scalar = constant.ty().scalar;
+        let kind = move |&bits: &u64| match scalar.format() {
+            // Lowered code holds floats in integers.
+            _ if bits & !scalar.top_bit() == 0 => (0, "with a constant zero"),
+            Some(format) if !format.is_finite(bits) => (1, "with a constant NaN or infinity"),
+            _ => (2, "with a constant"),
+        };
+        constant.elements().iter().map(kind).min()
+    };
+    literals(kernel).filter_map(kinds).min().map(|kind| kind.1)
+}
