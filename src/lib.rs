@@ -33,9 +33,9 @@ pub use campaign::{
 pub use cases::{Case, Cases, Settings};
 pub use coverage::{Coverage, Sighting};
 pub use error::{Error, Status};
-pub use llvm::{Setback, Tool, Toolchain, Written, installed};
 pub use finding::{Finding, Kind, Mismatch, Record, Reruns, Variant, WrongElement};
 pub use ledger::Ledger;
+pub use llvm::{Setback, Tool, Toolchain, Written, installed};
 pub use out::OutDir;
 pub use source::{read_ll, read_tests};
 pub use spec::{Family, TargetSpec};

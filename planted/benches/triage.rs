@@ -4,48 +4,41 @@
 //! only the faults that have it in their title, and leaves out the ten.
 
 use std::{
+    collections::BTreeMap,
     path::Path,
     slice,
     time::{Duration, Instant},
 };
 
-use ulpfuzz::{Baseline, Event, FindingStatus, Summary};
-use ulpfuzz_planted::{Fault, Lab, Plan, TEN};
+use ulpfuzz::{Baseline, FindingStatus};
+use ulpfuzz_planted::{Fault, Inputs, Lab, Plan, TEN};
 
-/// A fault's campaign ends after this many hits, or else after this many kernels.
-const HITS: u64 = 100;
-const KERNELS: u64 = 30_000;
-
-/// The time that it takes to reduce and write up the case with this number.
-fn reduction_time(lab: &Lab, fault: &'static Fault, number: u64) -> Duration {
-    lab.triage(&[fault], |triage, cases| {
-        let mut case = cases.range(number..number + 1).remove(0);
-        cases.draw_lowerings(number, &mut case.kernel, &mut triage.tester().engine);
-        let (outcomes, started) = (triage.tester().test(slice::from_ref(&case)).unwrap(), Instant::now());
-        assert!(!triage.examine(&[case], &outcomes, |_| true).is_empty());
-        started.elapsed()
-    })
-}
+/// A fault is looked at in this many failing kernels, among this many in all.
+const FAILURES: usize = 60;
+const KERNELS: u64 = 25_000;
 
 fn singly(lab: &Lab, faults: &[&'static Fault]) {
-    let (mut lengths, mut times, mut counts) = (Vec::new(), Vec::new(), Vec::new());
-    for &fault in faults {
-        let (plan, out) = (Plan { kernels: Some(KERNELS), jobs: 1, ..Plan::default() }, tempfile::tempdir().unwrap());
-        let hits = |summary: &Summary| summary.findings.iter().map(|finding| finding.hits).sum::<u64>();
-        let summary = lab.campaign(
-            &[fault],
-            &plan,
-            out.path(),
-            |event| matches!(event, Event::Tick(summary) if hits(summary) >= HITS),
-        );
+    let (mut findings, mut failures, mut times) =
+        (vec![BTreeMap::new(); faults.len()], vec![0; faults.len()], Vec::new());
+    lab.failures(faults, Inputs::Hard, 0, KERNELS, |at, _, case| {
+        lab.triage(&[faults[at]], |triage| {
+            let (outcomes, started) = (triage.tester().test(slice::from_ref(case)).unwrap(), Instant::now());
+            let hits = triage
+                .examine(slice::from_ref(case), &outcomes, |hit| !findings[at].contains_key(&hit.signature.title));
+            for hit in hits {
+                times.extend(hit.finding.map(|_| started.elapsed()));
+                findings[at].entry(hit.signature.title).or_insert((0, hit.ops.len(), hit.variant)).0 += 1;
+            }
+        });
+        failures[at] += 1;
+        failures[at] == FAILURES
+    });
+    for (fault, findings) in faults.iter().zip(&findings) {
         println!("{}", fault.name);
-        for finding in &summary.findings {
-            println!("  {:4} {} ({})", finding.hits, finding.title, finding.ops.join(", "));
-            lengths.push(finding.ops.len());
-            times.extend(finding.first_case.map(|number| reduction_time(lab, fault, number)));
-        }
-        counts.push(summary.findings.len());
+        findings.iter().for_each(|(title, (hits, _, variant))| println!("  {hits:3} {title}: {variant}"));
     }
+    let counts: Vec<_> = findings.iter().map(BTreeMap::len).collect();
+    let lengths: Vec<_> = findings.iter().flat_map(BTreeMap::values).map(|finding| finding.1).collect();
     times.sort();
     let faults_with = |count| counts.iter().filter(|&&findings| findings.min(3) == count).count();
     println!("Faults with no, one, two and more findings: {:?}", [0, 1, 2, 3].map(faults_with));

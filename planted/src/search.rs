@@ -15,8 +15,8 @@ use kernels::{Columns, Scalar};
 use runtime::{Device, Failure, Runtime};
 use targets::Code;
 use ulpfuzz::{
-    Baseline, Campaign, Case, Cases, Event, Family, Limits, OutDir, Outcome, Settings, Summary, Target, TargetSpec,
-    Tester, Triage,
+    Baseline, Campaign, Case, Cases, Event, Family, Limits, OutDir, Settings, Summary, Target, TargetSpec, Tester,
+    Triage,
 };
 
 use crate::Fault;
@@ -167,15 +167,47 @@ impl Lab {
     }
 
     /// Lends the triage of a compiler with these `faults`.
-    pub fn triage<T>(&self, faults: &[&'static Fault], action: impl FnOnce(&mut Triage, &Cases) -> T) -> T {
+    pub fn triage<T>(&self, faults: &[&'static Fault], action: impl FnOnce(&mut Triage) -> T) -> T {
         let (tester, interrupted) =
             (Tester::new(&self.target, self.open(Rc::new(faults.to_vec().into()))), AtomicBool::new(false));
-        action(&mut Triage::new(tester, &interrupted), &self.cases(0))
+        action(&mut Triage::new(tester, &interrupted))
+    }
+
+    /// Shows `visit` each of a campaign's first `limit` cases that is wrong under one fault, with its number and that
+    /// fault's place, until `visit` has said of each fault that it has seen enough.
+    ///
+    /// A kernel is run only under the faults that touch its code, which makes this far quicker than a campaign each.
+    pub fn failures(
+        &self,
+        faults: &[&'static Fault],
+        inputs: Inputs,
+        seed: u64,
+        limit: u64,
+        mut visit: impl FnMut(usize, u64, &Case) -> bool,
+    ) {
+        const STRIDE: u64 = 64;
+        let (cases, planted) = (self.cases(seed), Rc::new(RefCell::new(Vec::new())));
+        let mut tester = Tester::new(&self.target, self.open(planted.clone()));
+        let mut open: Vec<_> = faults.iter().enumerate().collect();
+        let all = (0..limit).step_by(STRIDE as usize).flat_map(|start| cases.range(start..limit.min(start + STRIDE)));
+        for (number, mut case) in (0..).zip(all) {
+            cases.draw_lowerings(number, &mut case.kernel, &mut tester.engine);
+            let lowered = tester.engine.lower(&case.kernel).expect("the menu has only what can be lowered");
+            let Code::Ptx(text) = lowering::emit(&self.target.profile, &[&lowered]) else { unreachable!() };
+            inputs.replace(&mut case, &mut Entropy::seeded(seed, Stream::Inputs, number));
+            open.retain(|&(at, &fault)| {
+                planted.replace(vec![fault]);
+                let mut fails =
+                    || tester.test(slice::from_ref(&case)).expect("the simulator stays open")[0].is_failure();
+                !(Fault::plant(&[fault], &text).is_some() && fails() && visit(at, number, &case))
+            });
+            if open.is_empty() {
+                break;
+            }
+        }
     }
 
     /// For each fault, how many of a campaign's kernels it takes to get a wrong result, unless that is over `limit`.
-    ///
-    /// A kernel is run only under the faults that touch its code, which makes this far quicker than a campaign each.
     pub fn kernels_to_find(
         &self,
         faults: &[&'static Fault],
@@ -183,28 +215,11 @@ impl Lab {
         seed: u64,
         limit: u64,
     ) -> Vec<Option<u64>> {
-        const STRIDE: u64 = 64;
-        let (cases, planted) = (self.cases(seed), Rc::new(RefCell::new(Vec::new())));
-        let mut tester = Tester::new(&self.target, self.open(planted.clone()));
         let mut counts = vec![None; faults.len()];
-        let all = (0..limit).step_by(STRIDE as usize).flat_map(|start| cases.range(start..limit.min(start + STRIDE)));
-        for (number, mut case) in (0..).zip(all) {
-            cases.draw_lowerings(number, &mut case.kernel, &mut tester.engine);
-            let lowered = tester.engine.lower(&case.kernel).expect("the menu has only what can be lowered");
-            let Code::Ptx(text) = lowering::emit(&self.target.profile, &[&lowered]) else { unreachable!() };
-            inputs.replace(&mut case, &mut Entropy::seeded(seed, Stream::Inputs, number));
-            for (fault, count) in faults.iter().zip(&mut counts) {
-                if count.is_none() && Fault::plant(&[fault], &text).is_some() {
-                    planted.replace(vec![fault]);
-                    let outcomes = tester.test(slice::from_ref(&case)).expect("the simulator stays open");
-                    let is_wrong = matches!(&outcomes[0], Outcome::Ran(_, judgement) if !judgement.wrong.is_empty());
-                    *count = is_wrong.then_some(number + 1);
-                }
-            }
-            if counts.iter().all(Option::is_some) {
-                break;
-            }
-        }
+        self.failures(faults, inputs, seed, limit, |at, number, _| {
+            counts[at] = Some(number + 1);
+            true
+        });
         counts
     }
 }

@@ -155,7 +155,8 @@ impl<'a> Bench<'a> {
         let (mut merged, mut numbers) = (Vec::<Case>::new(), FxHashMap::<Kernel, usize>::default());
         let mut merge = |case: Case| {
             let lanes = case.inputs.lanes();
-            let Some(&number) = numbers.get(&case.kernel) else {
+            let Some(&number) = numbers.get(&case.kernel).filter(|&&number| merged[number].written == case.written)
+            else {
                 numbers.insert(case.kernel.clone(), merged.len());
                 merged.push(case);
                 return (merged.len() - 1, 0..lanes);

@@ -43,7 +43,7 @@ impl Triage<'_> {
         let (stage, reason) = self.stage(lead, shown);
         let is_slow = shown.kind() == Kind::Hang && (self.bench.is_interrupted() || self.bench.target.llvm.is_none());
         let explanation = (!is_slow).then(|| self.bench.ask(|tester| tester.explain(&shown.case))).flatten();
-        let Explanation { culprit, notes } = explanation.unwrap_or_default();
+        let Explanation { culprit, notes, .. } = explanation.unwrap_or_default();
         let culprit =
             culprit.filter(|_| stage != Stage::LoweringRule).map(|culprit| format!("The fault is in {culprit}."));
         (stage, start.into_iter().chain(culprit).chain([reason]).chain(notes).collect())

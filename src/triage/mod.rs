@@ -167,16 +167,14 @@ impl<'a> Triage<'a> {
         let mut leads = self.bench.finish(self.investigate(batch, place, trial.clone()));
         if let Some(limit) = limit {
             tester.borrow_mut().set_timeout(limit);
-            let holds = |specimen: &Specimen| {
-                specimen.kind() != Kind::Hang
-                    || specimen.case.kernel == case.kernel
-                    || !self.bench.is_interrupted() && self.bench.alone(&specimen.case).is_failure()
-            };
-            leads.retain(|lead| holds(lead.reduction.shortest()));
-            if leads.is_empty() {
-                let whole = Specimen::first(case, &trial, self.bench.target.rules).map(Reduction::from);
-                leads.extend(whole.map(|reduction| self.bench.finish(self.name(place, 0, reduction))));
-            }
+            // A candidate may only have been slow, and a machine that stalls for a while is no bug in a compiler.
+            let is_interrupted = self.bench.is_interrupted();
+            let holds =
+                |specimen: &Specimen| specimen.kind() != Kind::Hang || self.bench.alone(&specimen.case).is_failure();
+            leads.retain(|lead| !is_interrupted && holds(lead.reduction.shortest()));
+            let whole = Specimen::first(case, &trial, self.bench.target.rules)
+                .filter(|whole| leads.is_empty() && (is_interrupted || holds(whole)));
+            leads.extend(whole.map(|whole| self.bench.finish(self.name(place, 0, whole.into()))));
         }
         let alone =
             leads.iter().filter(|lead| lead.company.is_none() && lead.reduction.core.kind() != Kind::WrongResult);

@@ -25,7 +25,7 @@ pub async fn simplify(bench: &Bench<'_>, mut best: Specimen) -> Specimen {
             .unwrap_or(best);
     };
     for _ in 0..MOST_ROUNDS {
-        let case = Case::new(kernel.clone(), simpler_inputs(&best.case));
+        let case = Case { inputs: simpler_inputs(&best.case), ..best.case.clone() };
         let Some(Trial::Ran(outputs, wrong)) =
             bench.shared(Vec::from_iter((case.inputs.lanes() > 0).then(|| case.clone()))).await.pop()
         else {

@@ -12,7 +12,7 @@ use super::{
     specimen::{Evidence, Specimen},
 };
 use crate::{
-    Case, Finding, Kind, Mismatch, Outcome, Record, Standalone, WrongAt,
+    Case, Finding, Kind, Mismatch, Outcome, Record, WrongAt,
     finding::{FORMAT, Reruns, WrongElement, replayable, rule, wording},
 };
 
@@ -71,8 +71,9 @@ impl Triage<'_> {
 
         let mut files = vec![("original.ulp".to_owned(), original), ("reduced.ulp".to_owned(), reduced)];
         let wrong = shown.mismatch().map(|mismatch| WrongAt { kernel: module.at, column: mismatch.column() });
-        let examples = module.cases.iter().map(Case::example).collect_vec();
-        let standalone = Standalone::new(bench.target, &record.sentence, &examples, wrong);
+        let is_slow = shown.kind() == Kind::Hang && bench.target.llvm.is_some();
+        let standalone =
+            (!is_slow).then(|| bench.tester.borrow_mut().standalone(&record.sentence, &module.cases, wrong)).flatten();
         files.extend(
             standalone.into_iter().flat_map(|standalone| standalone.files).map(|(name, text)| (name.to_owned(), text)),
         );

@@ -69,7 +69,7 @@ fn a_crash_that_needs_company_is_kept_with_it() {
     let desk = with_ptxas("// case_2$", r#"if grep -q '// case_5$' "$word"; then kill -ABRT $$; fi"#);
     let summary = campaign(&desk, "--kernels 16 --batch 16");
     let folder = format!("ulpfuzz.out/findings/{}", findings(&summary)[0]["id"].as_str().unwrap());
-    assert_eq!(desk.read(format!("{folder}/reduced.ulp")).matches("kernel case_").count(), 8);
+    assert_eq!(desk.read(format!("{folder}/reduced.ulp")).matches("kernel case_").count(), 2);
     assert!(desk.expect(1, &format!("check {folder}")).out.contains("crash"));
 }
 

@@ -53,7 +53,7 @@ fn a_campaign_finds_that_lavapipe_22_drops_an_added_zero() {
     desk.expect(1, "run --seed 1 --kernels 800 --inputs 256 --types f32");
     let summary = desk.json("ulpfuzz.out/summary.json");
     let mut ids = findings(&summary).iter().map(|finding| finding["id"].as_str().unwrap());
-    let id = ids.find(|id| id.starts_with("add-f32-zero-sign")).unwrap_or_else(|| panic!("{summary}"));
+    let id = ids.find(|id| id.starts_with("add-constant-zero")).unwrap_or_else(|| panic!("{summary}"));
     desk.expect(1, &format!("check ulpfuzz.out/findings/{id}"));
     desk.expect(0, &format!("check ulpfuzz.out/findings/{id} --target ptx-sim"));
 }

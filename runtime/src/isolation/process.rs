@@ -5,7 +5,11 @@ use std::{
     io::{self, ErrorKind, Read, Seek, Write},
     os::{
         fd::OwnedFd,
-        unix::{fs::FileExt, net::UnixStream, process::CommandExt},
+        unix::{
+            fs::FileExt,
+            net::UnixStream,
+            process::{CommandExt, ExitStatusExt},
+        },
     },
     process::{Child, Command, ExitStatus},
     thread,
@@ -23,6 +27,16 @@ const TAIL_BYTES: u64 = 4096;
 /// A process that is stuck in a kernel driver ignores even SIGKILL. After this long it is left behind.
 const KILL_TIMEOUT: Duration = Duration::from_secs(5);
 
+/// How often a worker's memory is looked at.
+const MEMORY_CHECK: Duration = Duration::from_millis(250);
+
+/// Why a conversation broke off.
+pub(super) struct Broken {
+    pub failure: Failure,
+    /// Whether the cause may lie outside the request: an operator, the kernel's OOM killer, or a leak.
+    pub is_worth_retrying: bool,
+}
+
 #[derive(Debug)]
 pub(super) struct Process {
     child: Child,
@@ -30,6 +44,7 @@ pub(super) struct Process {
     /// Its standard output and error. A file never fills as a pipe does, so it needs no thread to drain it.
     output: File,
     killed: bool,
+    memory_checked: Instant,
 }
 
 impl Process {
@@ -45,7 +60,7 @@ impl Process {
             // A group of its own gets no Ctrl-C, and can be killed whole.
             .process_group(0)
             .spawn()?;
-        Ok(Self { child, socket, output, killed: false })
+        Ok(Self { child, socket, output, killed: false, memory_checked: Instant::now() })
     }
 
     pub fn id(&self) -> u32 {
@@ -58,29 +73,49 @@ impl Process {
         matches!(waitid(WaitId::Pid(Pid::from_child(&self.child)), ended), Ok(None))
     }
 
+    /// Whether it holds more than `bytes` of memory. It is looked at only now and then.
+    pub fn has_outgrown(&mut self, bytes: u64) -> bool {
+        if self.memory_checked.elapsed() < MEMORY_CHECK {
+            return false;
+        }
+        self.memory_checked = Instant::now();
+        resident_bytes(self.id()) > bytes
+    }
+
     /// Discards the output so far, so that a crash report holds only its own module's and the file stays small.
     pub fn forget_output(&mut self) {
         // The worker shares this file's position. A failure only leaves older lines in the report.
         let _ = self.output.set_len(0).and_then(|()| self.output.rewind());
     }
 
-    /// Holds one conversation with the worker. If that breaks off or takes too long, the worker is killed.
+    /// Holds one conversation with the worker. If that breaks off, or takes too much time or memory, the worker is killed.
     pub fn exchange<T>(
         &mut self,
         timeout: Duration,
+        memory: u64,
         converse: impl FnOnce(&mut Timed<'_>) -> io::Result<T>,
-    ) -> Result<T, Failure> {
-        converse(&mut Timed { socket: &self.socket, start: Instant::now(), timeout }).map_err(|error| {
-            let status = self.kill();
-            let cause = match (error.kind(), status) {
-                (ErrorKind::TimedOut | ErrorKind::WouldBlock, _) => return Failure::Hung,
-                (ErrorKind::UnexpectedEof | ErrorKind::BrokenPipe | ErrorKind::ConnectionReset, Some(status)) => {
-                    format!("the worker ended with {status}")
-                }
-                _ => format!("the worker stopped answering: {error}"),
-            };
-            Failure::Crashed(format!("{cause}\n{}", self.tail().unwrap_or_default()).trim_end().to_owned())
-        })
+    ) -> Result<T, Broken> {
+        converse(&mut Timed { socket: &self.socket, start: Instant::now(), timeout, id: self.id(), memory }).map_err(
+            |error| {
+                let status = self.kill();
+                let (cause, is_worth_retrying) = match (error.kind(), status) {
+                    (ErrorKind::TimedOut | ErrorKind::WouldBlock, _) => {
+                        return Broken { failure: Failure::Hung, is_worth_retrying: false };
+                    }
+                    (ErrorKind::OutOfMemory, _) => {
+                        (format!("the worker took more than {} MiB of memory", memory >> 20), true)
+                    }
+                    (ErrorKind::UnexpectedEof | ErrorKind::BrokenPipe | ErrorKind::ConnectionReset, Some(status)) => {
+                        let requests =
+                            [Signal::KILL, Signal::TERM, Signal::INT, Signal::HUP].map(|signal| Some(signal.as_raw()));
+                        (format!("the worker ended with {status}"), requests.contains(&status.signal()))
+                    }
+                    _ => (format!("the worker stopped answering: {error}"), false),
+                };
+                let log = format!("{cause}\n{}", self.tail().unwrap_or_default());
+                Broken { failure: Failure::Crashed(log.trim_end().to_owned()), is_worth_retrying }
+            },
+        )
     }
 
     /// Kills the worker and its children. One that was already dying keeps its own status.
@@ -111,11 +146,20 @@ impl Drop for Process {
     }
 }
 
-/// A socket with one time limit for all its reads and writes together.
+/// The memory of a process and of all below it, such as an outside compiler.
+fn resident_bytes(id: u32) -> u64 {
+    let Ok(process) = procfs::process::Process::new(id as i32) else { return 0 };
+    let children = process.tasks().into_iter().flatten().flatten().flat_map(|task| task.children().unwrap_or_default());
+    process.statm().map_or(0, |pages| pages.resident * procfs::page_size()) + children.map(resident_bytes).sum::<u64>()
+}
+
+/// A socket with one time limit for all its reads and writes together, which watches the worker's memory as it waits.
 pub(super) struct Timed<'a> {
     socket: &'a UnixStream,
     start: Instant,
     timeout: Duration,
+    id: u32,
+    memory: u64,
 }
 
 impl Timed<'_> {
@@ -127,8 +171,15 @@ impl Timed<'_> {
 
 impl Read for Timed<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.socket.set_read_timeout(Some(self.time_left()?))?;
-        self.socket.read(buffer)
+        loop {
+            self.socket.set_read_timeout(Some(self.time_left()?.min(MEMORY_CHECK)))?;
+            match self.socket.read(buffer) {
+                Err(error) if error.kind() != ErrorKind::WouldBlock => return Err(error),
+                Err(_) if resident_bytes(self.id) > self.memory => return Err(ErrorKind::OutOfMemory.into()),
+                Err(_) => {}
+                read => return read,
+            }
+        }
     }
 }
 

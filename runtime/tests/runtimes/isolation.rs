@@ -27,12 +27,15 @@ pub fn all() -> impl Iterator<Item = Case> {
         a_stopped_worker_times_out,
         a_death_while_idle_blames_no_module,
         a_hung_worker_dies_with_its_parent,
+        a_module_that_kills_every_worker_is_a_crash,
+        a_compiler_that_eats_memory_is_stopped,
+        a_worker_that_has_grown_is_replaced_between_modules,
         a_worker_outlives_the_thread_that_started_it,
         a_worker_has_its_own_group_and_no_core_files,
         explains_a_worker_that_does_not_start,
     )
     .chain(cases!([MockCuda] => only_the_same_device_will_do))
-    .chain(cases!([Lavapipe, Lavapipe26, GpuCuda, GpuVulkan] => a_death_with_a_module_loaded_is_a_crash))
+    .chain(cases!([Lavapipe, Lavapipe26, GpuCuda, GpuVulkan] => a_worker_that_is_killed_is_replaced))
 }
 
 /// Long enough for a healthy module on a loaded machine, and short enough to wait for.
@@ -101,12 +104,34 @@ fn a_stopped_worker_times_out(backend: &Backend) {
     Kernel::Add.load_and_check(&mut runtime);
 }
 
-fn a_death_with_a_module_loaded_is_a_crash(backend: &Backend) {
+fn a_worker_that_is_killed_is_replaced(backend: &Backend) {
     let mut runtime = isolate(backend);
     Kernel::Add.load(&mut runtime);
     kill_process(worker_pid(&runtime), Signal::KILL).unwrap();
-    assert_error!(runtime.run(GROUP_SIZE, &[0; 2 * GROUP_SIZE], 2), Failure::Crashed(_), "SIGKILL");
+    assert_eq!(runtime.run(GROUP_SIZE, &[0; 2 * GROUP_SIZE], 2), Ok(vec![0; 2 * GROUP_SIZE]));
     Kernel::Add.load_and_check(&mut runtime);
+}
+
+fn a_module_that_kills_every_worker_is_a_crash(backend: &Backend) {
+    assert_error!(isolate(backend).load(&marked("ptxas: kill -KILL $PPID")), Failure::Crashed(_), "SIGKILL");
+}
+
+fn a_compiler_that_eats_memory_is_stopped(backend: &Backend) {
+    let mut runtime = isolate(backend).with_memory_mib(100);
+    // `tail` holds a line until it ends.
+    let greedy = marked("ptxas: (head -c 200000000 /dev/zero; sleep 600) | tail");
+    assert_error!(runtime.load(&greedy), Failure::Crashed(_), "more than 100 MiB");
+    Kernel::Add.load_and_check(&mut runtime);
+}
+
+fn a_worker_that_has_grown_is_replaced_between_modules(backend: &Backend) {
+    let mut runtime = isolate(backend).with_memory_mib(1);
+    let first = worker_pid(&runtime);
+    wait_for("a fresh worker", || {
+        _ = runtime.load(&marked(""));
+        runtime.worker_id().filter(|&id| id as i32 != first.as_raw_pid())
+    });
+    wait_for_death(first);
 }
 
 fn a_death_while_idle_blames_no_module(backend: &Backend) {

@@ -26,6 +26,9 @@ pub struct Targeting {
     /// How long a compiler or device may take to answer before it counts as hung
     #[arg(long, value_name = "TIME", default_value = humantime::format_duration(TIMEOUT).to_string(), value_parser = duration)]
     timeout: Duration,
+    /// The memory that a worker may take, with its compiler, before it is replaced
+    #[arg(long, value_name = "MIB", default_value_t = Isolated::MEMORY_MIB, value_parser = clap::value_parser!(u64).range(1..))]
+    memory: u64,
 }
 
 /// The flags for LLVM's programs.
@@ -114,13 +117,13 @@ impl Targeting {
 
     /// Opens a target's device, and learns what it is.
     pub fn open(&self, spec: TargetSpec, denied: EnumSet<Freedom>) -> Result<(Target, Isolated), Error> {
-        let mut runtime = isolated(&spec, self.timeout)?;
+        let mut runtime = isolated(&spec, self.timeout)?.with_memory_mib(self.memory);
         Ok((Target::on(spec, &mut runtime, denied)?, runtime))
     }
 
     /// Opens the same device again. When a GPU's driver dies, Vulkan would offer a software one in its place.
     pub fn reopen(&self, target: &Target) -> Result<Box<dyn Runtime>, Error> {
-        let runtime = isolated(&target.spec, self.timeout)?;
+        let runtime = isolated(&target.spec, self.timeout)?.with_memory_mib(self.memory);
         match target.is_on(runtime.device()) {
             true => Ok(Box::new(runtime)),
             false => Err(target.spec.missing(format!("{} is gone", target.device.name))),
