@@ -110,7 +110,8 @@ impl Example {
     /// The examples with as many instructions, but fewer vectors, lowering choices, modifiers, literals or shared
     /// parameters, the boldest first. Of a vector, it is `element` that matters.
     pub fn plainer(&self, element: usize) -> Vec<Self> {
-        let changes: [&dyn Fn(&Self) -> Option<Self>; 5] = [
+        type Change<'a> = &'a dyn Fn(&Example) -> Option<Example>;
+        let changes: [Change; 5] = [
             &|example| example.on_element(element),
             &|example| example.changed(|kernel| kernel.body.iter_mut().for_each(|step| step.via.clear())),
             &|example| example.changed(|kernel| kernel.body.iter_mut().for_each(drop_optional_modifiers)),

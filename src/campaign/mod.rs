@@ -186,10 +186,12 @@ impl Campaign<'_> {
         let first_open = |target: &Shared| target.done.get(&0).map_or(0, |done| done.end);
         let (next, has_failed) =
             (AtomicU64::new(shared.iter().map(first_open).min().unwrap_or(0)), AtomicBool::new(false));
+        // However short the time, one batch is tried.
+        let has_begun = AtomicBool::new(before > 0.0);
         let is_stopped = || {
             self.interrupted.load(Relaxed)
                 || has_failed.load(Relaxed)
-                || self.limits.time.is_some_and(|time| seconds() >= time.as_secs_f64())
+                || has_begun.swap(true, Relaxed) && self.limits.time.is_some_and(|time| seconds() >= time.as_secs_f64())
         };
         let mut ended = Ok(());
         thread::scope(|scope| {

@@ -55,7 +55,7 @@ fn smaller(case: &Case) -> impl Iterator<Item = Case> {
             .map(|step| step.1)
             .chain(plainer)
             .map(|step| Case::from(step.named(&case.kernel.name)));
-        let rows = (lanes == 1).then(|| simpler_inputs(case)).unwrap_or_else(|| Columns::empty(0));
+        let rows = if lanes == 1 { simpler_inputs(case) } else { Columns::empty(0) };
         let simpler =
             (0..rows.lanes().min(MOST_INPUTS)).map(|lane| Case::new(case.kernel.clone(), rows.slice(lane..lane + 1)));
         steps.chain(simpler).collect_vec()
