@@ -8,7 +8,8 @@ const LLVM: Language = Language::Llvm(Llvm::new(22));
 /// The function that returns the result of the last of `steps`, which has no name.
 fn function(ty: &str, steps: &str) -> Kernel {
     let (earlier, last) = steps.rsplit_once(';').unwrap_or(("", steps));
-    let text = format!("define {ty} @f() {{ {} %r = {last} ret {ty} %r }}", earlier.replace(';', "\n"));
+    let text =
+        format!("define {ty} @f() {{ {} %r = {last} ret {ty} %r }} !0 = !{{i8 1, i8 7}}", earlier.replace(';', "\n"));
     ll::parse(&text).unwrap().functions.remove(0).reading.unwrap_or_else(|error| panic!("{error}: {text}")).kernel
 }
 
@@ -60,6 +61,8 @@ fn integers_and_their_flags() {
         ("i8", "call i8 @llvm.fshr.i8(i8 1, i8 2, i8 8)", Some(2)),
         ("i8", "call i8 @llvm.uadd.sat.i8(i8 200, i8 56)", Some(0xff)),
         ("i16", "call i16 @llvm.bswap.i16(i16 258)", Some(0x0201)),
+        ("i8", "call i8 @llvm.ctlz.i8(i8 1, i1 false), !range !0", None),
+        ("i8", "call i8 @llvm.ctlz.i8(i8 2, i1 false), !range !0", Some(6)),
         ("i8", "call range(i8 0, 3) i8 @llvm.ctlz.i8(i8 1, i1 false)", None),
     ]);
 }

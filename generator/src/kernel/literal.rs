@@ -76,6 +76,8 @@ fn element(form: Form, scalar: Scalar, entropy: &mut Entropy) -> u64 {
         // The identity of an operation is the constant that it is most often folded on.
         _ if matches!(form.op, Op::Add | Op::Sub) && dice.one_in(4) => sign,
         _ if matches!(form.op, Op::Mul | Op::Div) && dice.one_in(12) => sign | format.one(),
+        // A limit that is not to be reached.
+        _ if form.op.is_min_max() && dice.one_in(12) => sign | (format.one() - format.min_subnormal()),
         4..7 => sign | format.one(),
         7..10 => sign | compose(format, dice.pick(&[-1, -1, 1, 1, 2, -2, 3]), 0),
         10 => sign | compose(format, dice.up_to_bits(5) as i32 * dice.pick(&[1, -1]), 0),

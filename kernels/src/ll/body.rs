@@ -14,7 +14,8 @@ use super::{
     marks::Marks,
     memory::{Address, Index, Memory},
     mode::Mode,
-    syntax::{Cursor, NamedTypes},
+    module::Scope,
+    syntax::Cursor,
 };
 use crate::{Constant, Form, Modifier, Op, Operand, Predicate, Scalar};
 
@@ -55,7 +56,7 @@ impl Named {
 /// A function as far as it has been read.
 pub struct Body<'a> {
     pub code: Code,
-    pub types: &'a NamedTypes<'a>,
+    pub scope: &'a Scope<'a>,
     pub mode: Mode<'a>,
     pub values: FxHashMap<&'a str, Named>,
     pub memory: Memory,
@@ -72,8 +73,7 @@ impl<'a> Body<'a> {
 
     /// Reads what follows the `=` of an instruction, or the whole of one that has no result.
     pub fn instruction(&mut self, mut rest: Cursor<'a>) -> Result<Option<Named>> {
-        let has = |metadata: &str| rest.texts().contains(&metadata);
-        let (is_inexact, is_restricted) = (has("!fpmath"), has("!range") || has("!nofpclass"));
+        let (is_inexact, promises) = (rest.texts().contains(&"!fpmath"), self.promises(rest)?);
         ["tail", "musttail", "notail"].iter().any(|kind| rest.eat(kind));
         let (opcode, rest) = (rest.take(), &mut rest);
         // These two predicates are spelled like constants.
@@ -91,15 +91,16 @@ impl<'a> Body<'a> {
             "getelementptr" => return self.element_address(rest).map(|address| Some(Named::Address(address))),
             "load" | "store" if marks.has("atomic") => return Err("atomic accesses are not read".to_owned()),
             "load" => {
-                let ty = rest.ty(self.types)?;
+                let ty = rest.ty(&self.scope.types)?;
                 rest.expect(",")?;
-                let (address, fresh) = (self.typed(rest)?.address()?, self.claim(ty));
+                let (address, fresh) = (self.typed(rest)?.address()?.aligned(&ty, *rest)?, self.claim(ty));
                 let known = self.memory.load(address, fresh.clone())?;
                 self.input(known.unwrap_or(fresh))
             }
             "store" => {
                 let [data, address] = self.list(rest)?;
-                return self.memory.store(address.address()?, data.data()?).map(|()| None);
+                let data = data.data()?;
+                return self.memory.store(address.address()?.aligned(&data.ty, *rest)?, data).map(|()| None);
             }
             "freeze" => {
                 self.code.overstates_poison.set(true);
@@ -108,7 +109,7 @@ impl<'a> Body<'a> {
             _ if cast::is_cast(opcode) => {
                 let operand = self.typed(rest)?;
                 rest.expect("to")?;
-                match (operand, rest.ty(self.types)?) {
+                match (operand, rest.ty(&self.scope.types)?) {
                     (Named::Index(index), Ty::Int(32..)) if index.is_never_negative() => {
                         return Ok(Some(Named::Index(index)));
                     }
@@ -122,7 +123,7 @@ impl<'a> Body<'a> {
             }
             "fadd" | "fsub" | "fmul" | "fdiv" | "frem" | "fcmp" | "icmp" | "add" | "sub" | "mul" | "and" | "or"
             | "xor" | "shl" | "lshr" | "ashr" => {
-                let ty = rest.ty(self.types)?;
+                let ty = rest.ty(&self.scope.types)?;
                 let a = self.operand(rest, &ty)?;
                 rest.expect(",")?;
                 let b = self.operand(rest, &ty)?;
@@ -143,11 +144,21 @@ impl<'a> Body<'a> {
             "br" | "switch" | "indirectbr" | "phi" => return Err("it has branches".to_owned()),
             _ => return Err(format!("the instruction `{}` is not read", opcode.escape_debug())),
         };
-        match rest.peek() {
-            _ if is_restricted => Err("`!range` and `!nofpclass` are not read".to_owned()),
-            next if next.is_empty() || next == "," || opcode == "call" => Ok(Some(Named::Data(data))),
-            _ => Err(rest.expected("the end of the instruction")),
+        if !["", ","].contains(&rest.peek()) && opcode != "call" {
+            return Err(rest.expected("the end of the instruction"));
         }
+        self.restricted(Named::Data(data), &promises).map(Some)
+    }
+
+    /// The `!range` and `!nofpclass` of an instruction, as the attributes that mean the same.
+    fn promises(&self, instruction: Cursor<'a>) -> Result<Marks<'a>> {
+        let attached = instruction.texts().tuple_windows().filter(|(kind, _)| ["!range", "!nofpclass"].contains(kind));
+        let promise = |(kind, node): (&'a str, &str)| match (kind, self.scope.metadata.get(node)) {
+            ("!range", Some(&range)) if range.items().count() == 2 => Ok((&kind[1..], range)),
+            ("!nofpclass", Some(Cursor([_, mask @ ..]))) => Ok((&kind[1..], Cursor(mask))),
+            _ => Err(format!("this `{kind}` is not read")),
+        };
+        attached.map(promise).try_collect().map(Marks)
     }
 
     /// `N` typed operands with commas between.
@@ -272,7 +283,7 @@ impl<'a> Body<'a> {
 
     /// `getelementptr`.
     fn element_address(&mut self, rest: &mut Cursor<'a>) -> Result<Address> {
-        let mut ty = Ty::Array(1, Box::new(rest.ty(self.types)?));
+        let mut ty = Ty::Array(1, Box::new(rest.ty(&self.scope.types)?));
         rest.expect(",")?;
         let mut address = self.typed(rest)?.address()?;
         while !rest.ahead(1).starts_with('!') && rest.eat(",") {

@@ -36,7 +36,7 @@ impl<'a> Body<'a> {
 
     /// Reads a type and an operand.
     pub fn typed(&mut self, cursor: &mut Cursor<'a>) -> Result<Named> {
-        let ty = cursor.ty(self.types)?;
+        let ty = cursor.ty(&self.scope.types)?;
         let marks = Marks::read(cursor);
         let operand = self.operand(cursor, &ty)?;
         self.restricted(operand, &marks)
@@ -69,7 +69,7 @@ impl<'a> Body<'a> {
                 }
                 (opcode, _) if cast::is_cast(opcode) => {
                     let mut inside = cursor.brackets("(")?;
-                    let from = inside.ty(self.types)?;
+                    let from = inside.ty(&self.scope.types)?;
                     let operand = self.constant(&mut inside, &from, depth + 1)?;
                     return self.cast(opcode, &Marks::default(), operand, ty);
                 }
@@ -90,7 +90,7 @@ impl<'a> Body<'a> {
     /// An element or field of a constant, after its type.
     fn part(&mut self, cursor: &mut Cursor<'a>, ty: &Ty, depth: usize) -> Result<Data> {
         let at_type = *cursor;
-        if cursor.ty(self.types)? != *ty {
+        if cursor.ty(&self.scope.types)? != *ty {
             return Err(at_type.expected(&format!("`{ty}`")));
         }
         self.constant(cursor, ty, depth + 1)

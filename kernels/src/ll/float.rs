@@ -1,6 +1,7 @@
 //! Float instructions: their modes and flags, contraction, and tests of class.
 
 use enumset::EnumSet;
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::{
@@ -86,8 +87,8 @@ impl Body<'_> {
         let Named::Data(mut data) = value else { return Ok(value) };
         data = self.excluding(data, marks.excluded_classes()?);
         if let Some(range) = marks.argument("range") {
-            let [low, high] = [1, 3].map(|at| constant::integer(range.ahead(at)));
-            let (low, high) = low.zip(high).ok_or("expected `range(type low, high)`")?;
+            let limits = range.items().filter_map(|limit| constant::integer(limit.texts().last()?));
+            let (low, high) = limits.collect_tuple().ok_or("expected `range(type low, high)`")?;
             let (integers, out) = (Integers { code: &self.code, bits: data.ty.integer_bits()? }, &self.code.out);
             for piece in &mut data.pieces {
                 let above_low = out.and(out.sub(integers.open(*piece), low), integers.mask());

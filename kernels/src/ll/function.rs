@@ -168,7 +168,7 @@ fn start<'a>(
     let mut body = Body {
         unclaimed: code.out.params().into_iter(),
         code,
-        types: &scope.types,
+        scope,
         mode: Mode::new(&attributes)?,
         values: FxHashMap::default(),
         memory: Memory::default(),

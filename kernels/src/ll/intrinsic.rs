@@ -74,7 +74,7 @@ impl<'a> Body<'a> {
         if let Some(index) = Index::read_by(&name) {
             return Ok(Some(Named::Index(index)));
         }
-        let ty = at_type.ty(self.types).map_err(|cause| format!("{}: {cause}", unread()))?;
+        let ty = at_type.ty(&self.scope.types).map_err(|cause| format!("{}: {cause}", unread()))?;
         let arguments = rest.brackets("(")?.items().map(|mut item| self.typed(&mut item)?.data());
         let arguments: Vec<_> = arguments.try_collect().map_err(|cause| format!("{}: {cause}", unread()))?;
         let result =

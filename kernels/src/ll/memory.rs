@@ -1,6 +1,6 @@
 //! Threads' numbers, addresses, and what is loaded and stored.
 
-use super::{Access, Result, Thread, Ty, data::Data};
+use super::{Access, Result, Thread, Ty, data::Data, marks::Marks, syntax::Cursor};
 
 /// The most bytes in a stride or an offset.
 const MAX_BYTES: i64 = 1 << 20;
@@ -81,6 +81,18 @@ pub enum Base {
 pub struct Address {
     pub base: Base,
     pub bytes: Index,
+}
+
+impl Address {
+    /// The same, if an aligned pointer makes it as aligned as the `rest` of its instruction says, or else as `ty` is.
+    pub fn aligned(self, ty: &Ty, rest: Cursor) -> Result<Self> {
+        let stated = Marks::read_all(rest).argument("align").map(|mut bytes| bytes.number()).transpose()?;
+        let align = stated.map_or(ty.align(), u64::from);
+        match self.bytes.0.iter().all(|bytes| bytes.unsigned_abs().is_multiple_of(align)) {
+            true => Ok(self),
+            false => Err(format!("an access is not aligned to {align} bytes when its pointer is")),
+        }
+    }
 }
 
 /// A value in memory.

@@ -58,6 +58,8 @@ pub struct Scope<'a> {
     pub types: NamedTypes<'a>,
     /// The attribute groups, by names such as `#0`.
     pub groups: FxHashMap<&'a str, Marks<'a>>,
+    /// What the braces of each metadata node hold.
+    pub metadata: FxHashMap<&'a str, Cursor<'a>>,
     /// The functions that metadata calls kernels.
     pub kernels: FxHashSet<&'a str>,
     pub is_big_endian: bool,
@@ -124,6 +126,11 @@ pub fn parse(text: &str) -> Result<Module, TextError> {
             }
             ("triple", "=", value) => triple = Some(value.trim_matches('"').to_owned()),
             ("datalayout", "=", value) => scope.is_big_endian = value.split(['"', '-']).contains(&"E"),
+            (name, "=", "!") => {
+                let mut node = after;
+                node.split(2);
+                scope.metadata.extend(node.brackets("{").map(|node| (name, node)));
+            }
             (name, "=", "type") => {
                 file.split(2);
                 scope.types.insert(name, file);

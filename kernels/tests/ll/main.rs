@@ -135,6 +135,10 @@ fn what_is_outside_the_subset_is_named_with_its_place() {
         ("%r = load float, ptr @g", "only pointers that come from parameters or `alloca` are read"),
         ("store i16 0, ptr %p %r = load float, ptr %p", "a load overlaps an access of another type or offset"),
         ("%q = getelementptr float, ptr %p, i32 -1 %r = load float, ptr %q", "an address may lie before its pointer"),
+        (
+            "%q = getelementptr i8, ptr %p, i32 4 store float %x, ptr %q, align 8",
+            "not aligned to 8 bytes when its pointer is",
+        ),
         ("%i = call i32 @llvm.amdgcn.workitem.id.x() %r = uitofp i32 %i to float", "is used as more than an index"),
         ("%r = fneg <2000 x float> poison", "a type has more than 1024 elements"),
     ] {
