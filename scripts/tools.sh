@@ -7,6 +7,7 @@
 # ULPFUZZ_TEST_LAVAPIPE     the manifest of the system's lavapipe
 # ULPFUZZ_TEST_LAVAPIPE_26  the manifest of conda-forge's lavapipe 26.2; left unset where there is no micromamba
 # ULPFUZZ_TEST_SPIRV_VAL    conda-forge's spirv-val; the system's where there is no micromamba
+# ULPFUZZ_TEST_ACTIONLINT   conda-forge's actionlint; left unset where there is no micromamba
 #
 # LLVM 14, 16, 19 and 22 are found on the PATH, as llc-14, opt-14 and so on.
 #
@@ -56,6 +57,8 @@ tools_fetch_system_packages() {
     tools_have cmake || packages+=(cmake)
     python3 -m pip --version &>/dev/null || packages+=(python3-pip)
     [[ $(PATH=$PATH:/sbin ldconfig -p) == *libvulkan.so.1* ]] || packages+=(libvulkan1)
+    tools_have chromium || packages+=(chromium)
+    /usr/bin/python3 -c 'import jsonschema' &>/dev/null || packages+=(python3-jsonschema)
     [[ -f /usr/include/vulkan/vulkan.h ]] || packages+=(libvulkan-dev)
     [[ ${ULPFUZZ_TEST_LAVAPIPE-} ]] || tools_system_lavapipe >/dev/null || packages+=(mesa-vulkan-drivers)
     [[ ${ULPFUZZ_TEST_SPIRV_VAL-} ]] || tools_have micromamba || tools_have spirv-val || packages+=(spirv-tools)
@@ -101,6 +104,16 @@ tools_fetch_conda_forge() {
     : "${ULPFUZZ_TEST_SPIRV_VAL:=$folder/bin/spirv-val}"
 }
 
+tools_fetch_actionlint() {
+    [[ ${ULPFUZZ_TEST_ACTIONLINT-} ]] && return
+    local folder=$tools_dir/actionlint
+    [[ -e $folder/complete ]] || tools_have micromamba || return 0
+    tools_fill_once "$folder" actionlint \
+        micromamba create --quiet --yes --prefix "$folder" --override-channels --channel conda-forge 'actionlint=1.7' ||
+        return
+    export ULPFUZZ_TEST_ACTIONLINT=$folder/bin/actionlint
+}
+
 tools_export() {
     local variable
     for variable in ULPFUZZ_TEST_{PTXAS,SPIRV_VAL,LAVAPIPE} ${ULPFUZZ_TEST_LAVAPIPE_26:+ULPFUZZ_TEST_LAVAPIPE_26}; do
@@ -112,7 +125,7 @@ tools_export() {
     done
 }
 
-if ! { tools_fetch_system_packages && tools_fetch_ptxas && tools_fetch_conda_forge && tools_export; }; then
+if ! { tools_fetch_system_packages && tools_fetch_ptxas && tools_fetch_conda_forge && tools_fetch_actionlint && tools_export; }; then
     tools_say "could not get every tool"
     return 1
 fi

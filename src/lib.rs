@@ -15,6 +15,7 @@ mod finding;
 mod ledger;
 mod llvm;
 mod out;
+pub mod report;
 mod source;
 mod spec;
 mod standalone;

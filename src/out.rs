@@ -128,7 +128,11 @@ impl OutDir {
 
     /// Writes `summary.json`, and the reports that are made from it.
     pub fn write_reports(&self, summary: &Summary) -> Result<(), Error> {
-        self.write_summary(summary)
+        // A record that has been damaged costs the reports only that finding's details.
+        let record = |folder: String| Some((folder.clone(), Record::read(&self.path.join(folder)).ok()?));
+        let records = summary.findings.iter().filter_map(|finding| record(finding.folder.clone()?)).collect();
+        let (page, junit) = (crate::report::html(summary, &records), crate::report::junit(summary, &records)?);
+        self.write(Path::new(""), &[("summary.json", json(summary)?), ("report.html", page), ("junit.xml", junit)])
     }
 
     /// Writes `baseline.toml`. If a user has changed the one that is there, and `next` does not come from it, that one

@@ -25,7 +25,7 @@ pub use summary::{
 
 use crate::{Baseline, Cases, Coverage, Error, Hit, Known, Ledger, OutDir, Scope, Target, finding::FORMAT};
 
-/// How often progress is shown, and how often `summary.json` is brought up to date.
+/// How often progress is shown, and how often the reports are brought up to date.
 const TICK: Duration = Duration::from_millis(250);
 const CHECKPOINT: Duration = Duration::from_secs(5);
 
@@ -218,8 +218,10 @@ impl Campaign<'_> {
                     last_tick = Instant::now();
                     (books.progress)(Event::Tick(&books.summary));
                 }
-                if last_checkpoint.elapsed() >= CHECKPOINT || books.summary.findings.len() > findings {
+                if last_checkpoint.elapsed() >= CHECKPOINT {
                     last_checkpoint = Instant::now();
+                    handled = handled.and(books.out.write_reports(&books.summary));
+                } else if books.summary.findings.len() > findings {
                     handled = handled.and(books.out.write_summary(&books.summary));
                 }
                 if handled.is_err() && !has_failed.swap(true, Relaxed) {

@@ -7,5 +7,7 @@ mod faults;
 mod files;
 mod installed;
 mod lavapipe;
+mod nightly;
+mod reports;
 mod running;
 mod sweeps;
