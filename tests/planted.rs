@@ -1,6 +1,6 @@
 //! The whole path from kernel to verdict: every lowering runs right on the simulator, and a wrong one is caught.
 
-use std::sync::atomic::AtomicBool;
+use std::{path::Path, sync::atomic::AtomicBool};
 
 use enumset::EnumSet;
 use generator::{Entropy, Filter, Stream, hard_inputs};
@@ -9,7 +9,10 @@ use kernels::Form;
 use runtime::{Device, Failure, Isolated, Runtime, Worker};
 use targets::Code;
 use test_tools::Lavapipe;
-use ulpfuzz::{Baseline, Campaign, Case, Cases, Limits, OutDir, Outcome, Settings, Target, TargetSpec, Tester};
+use ulpfuzz::{
+    Baseline, Campaign, Case, Cases, Limits, OutDir, Outcome, Record, Reruns, Settings, Summary, Target, TargetSpec,
+    Tester,
+};
 
 fn simulator(arch: &str) -> (Target, Box<dyn Runtime>) {
     let spec: TargetSpec = format!("ptx-sim,arch={arch}").parse().unwrap();
@@ -67,8 +70,8 @@ impl<F: Fn(&mut Code)> Runtime for Planted<F> {
     }
 }
 
-/// The operations of the findings of a short campaign on one operation.
-fn culprits(target: &Target, op: &str, ty: &str, open: impl Fn() -> Box<dyn Runtime> + Sync) -> Vec<String> {
+/// A short campaign on one operation.
+fn campaign(target: &Target, op: &str, ty: &str, open: impl Fn() -> Box<dyn Runtime> + Sync, out: &Path) -> Summary {
     let filter = Filter { ops: vec![op.parse().unwrap()], types: vec![ty.parse().unwrap()] };
     let targets = std::slice::from_ref(target);
     let campaign = Campaign {
@@ -80,8 +83,12 @@ fn culprits(target: &Target, op: &str, ty: &str, open: impl Fn() -> Box<dyn Runt
         open: &|_, _| Ok(open()),
         interrupted: &AtomicBool::new(false),
     };
-    let folder = tempfile::tempdir().unwrap();
-    let summary = campaign.run(&mut OutDir::open(folder.path()).unwrap(), &mut |_| {}).unwrap();
+    campaign.run(&mut OutDir::open(out).unwrap(), &mut |_| {}).unwrap()
+}
+
+/// The operations of its findings.
+fn culprits(target: &Target, op: &str, ty: &str, open: impl Fn() -> Box<dyn Runtime> + Sync) -> Vec<String> {
+    let summary = campaign(target, op, ty, open, tempfile::tempdir().unwrap().path());
     summary.findings.into_iter().flat_map(|finding| finding.ops).collect()
 }
 
@@ -137,4 +144,37 @@ fn a_wrong_spirv_lowering_is_caught() {
     };
     assert_eq!(culprits(&target, "cmp.olt", "f32", open), [""; 0]);
     assert!(!culprits(&target, "cmp.olt", "f32", || Box::new(Planted(open(), plant))).is_empty());
+}
+
+/// The record of the one finding of a short campaign, on a compiler that swaps `min` for `max` in some modules.
+fn sometimes_wrong(is_wrong: impl Fn(&str) -> bool + Copy + Send + Sync + 'static) -> (Record, String) {
+    let plant = move |code: &mut Code| match code {
+        Code::Ptx(text) if is_wrong(text) => *text = text.replace("min.", "max."),
+        _ => {}
+    };
+    let (target, folder) = (simulator("sm_90").0, tempfile::tempdir().unwrap());
+    let summary = campaign(&target, "minimum", "f32", || Box::new(Planted(simulator("sm_90").1, plant)), folder.path());
+    let [finding] = &summary.findings[..] else { panic!("{:?}", summary.findings) };
+    let folder = folder.path().join(finding.folder.as_ref().unwrap());
+    (Record::read(&folder).unwrap(), std::fs::read_to_string(folder.join("reduced.ulp")).unwrap())
+}
+
+#[test]
+fn a_wrong_result_that_needs_its_neighbours_is_kept_with_them() {
+    let (record, reduced) = sometimes_wrong(|text| text.contains("// case_9\n") && text.contains("// case_12\n"));
+    assert_eq!(
+        (&*record.title, record.alone, record.reruns.failed),
+        ("a module of several kernels gives wrong results", false, 5)
+    );
+    assert!(reduced.matches("kernel case_").count() <= 3 && reduced.contains("kernel case_12("), "{reduced}");
+}
+
+#[test]
+fn a_wrong_result_that_comes_only_once_is_kept_and_says_so() {
+    static IS_FIRST: AtomicBool = AtomicBool::new(true);
+    let (record, _) = sometimes_wrong(|_| IS_FIRST.swap(false, std::sync::atomic::Ordering::Relaxed));
+    assert_eq!(
+        (&*record.title, record.reruns),
+        ("an unrepeatable run gives wrong results", Reruns { failed: 0, of: 5 })
+    );
 }

@@ -15,7 +15,10 @@ use arbitrary::{Arbitrary, Unstructured};
 use generator::Menu;
 use reference::Freedom;
 use runtime::{Isolated, Runtime, Worker};
-use ulpfuzz::{Baseline, Case, Cases, Error, Family, Finding, Hit, Known, Mismatch, OutDir, Outcome, Settings, Steering, Target, TargetSpec, Tester, Triage, fuzzed_case};
+use ulpfuzz::{
+    Baseline, Case, Cases, Error, Family, Finding, Hit, Known, Mismatch, OutDir, Outcome, Settings, Steering, Target,
+    TargetSpec, Tester, Triage, fuzzed_case,
+};
 
 use crate::counters;
 
@@ -39,7 +42,10 @@ impl Harness {
             let freedom = |name: &str| name.trim().parse::<Freedom>().map_err(|_| format!("unknown rule `{name}`"));
             list.split(',').map(freedom).collect()
         })?;
-        let baseline = variable("ULPFUZZ_BASELINE", |path| Ok(PathBuf::from(path)))?.map(|path| Baseline::read(&path)).transpose()?.unwrap_or_default();
+        let baseline = variable("ULPFUZZ_BASELINE", |path| Ok(PathBuf::from(path)))?
+            .map(|path| Baseline::read(&path))
+            .transpose()?
+            .unwrap_or_default();
         let mut runtime = open(&spec)?;
         let target = Box::leak(Box::new(Target::on(spec, runtime.as_mut(), denied.unwrap_or_default())?));
         baseline.check_devices(slice::from_ref(target))?;
@@ -68,7 +74,9 @@ impl Harness {
         }
         let (outcomes, sightings) = self.triage.tester().test_with_coverage(&batch)?;
         counters::report(sightings);
-        let is_wanted = |Hit { signature, .. }: &Hit| only.as_ref().map_or(self.known.entry(&signature.id).is_none(), |id| *id == signature.id);
+        let is_wanted = |Hit { signature, .. }: &Hit| {
+            only.as_ref().map_or(self.known.entry(&signature.id).is_none(), |id| *id == signature.id)
+        };
         let found = self.triage.examine(&batch, &outcomes, is_wanted).into_iter().find_map(|hit| hit.finding);
         if found.is_some() { Ok(found) } else { self.triage.take_error().map(|()| None) }
     }
@@ -135,7 +143,10 @@ impl Input {
         let Some(finding) = Harness::with(|harness| harness.finding(self.0)) else { return };
         let out = env::var_os("ULPFUZZ_OUT").map_or_else(|| PathBuf::from("ulpfuzz.out"), PathBuf::from);
         let id = &finding.record.id;
-        eprintln!("DEDUP_TOKEN: {id}\n{}\nTo hold `cargo fuzz tmin` to this finding, set ULPFUZZ_FINDING={id}", finding.reduced());
+        eprintln!(
+            "DEDUP_TOKEN: {id}\n{}\nTo hold `cargo fuzz tmin` to this finding, set ULPFUZZ_FINDING={id}",
+            finding.reduced()
+        );
         match OutDir::add_finding(&out, &finding) {
             Ok(folder) => panic!("finding saved in {}", folder.display()),
             Err(error) => panic!("the finding was not saved: {error}"),
@@ -145,7 +156,8 @@ impl Input {
     /// The first wrong result, if there is one and ulpfuzz itself does not panic on the way.
     fn mismatch(&self) -> Option<Mismatch> {
         let run = |harness: &mut Harness| {
-            let Some(Outcome::Ran(outputs, judgement)) = harness.triage.tester().test(slice::from_ref(&self.0))?.pop() else {
+            let Some(Outcome::Ran(outputs, judgement)) = harness.triage.tester().test(slice::from_ref(&self.0))?.pop()
+            else {
                 return Ok(None);
             };
             let rules = harness.triage.tester().target.rules;

@@ -12,7 +12,6 @@ use ptx_sim::{Buffer, Module};
 use targets::{ENTRY_POINT, GROUP_SIZE};
 use ulpfuzz::Case;
 
-
 /// The bytes that choose the generated kernel.
 const KERNEL_BYTES: usize = 24;
 /// The size of each buffer: 32 columns for one group of threads.

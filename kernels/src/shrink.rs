@@ -46,6 +46,20 @@ impl Kernel {
         found.into_iter().collect()
     }
 
+    /// The kernel as a compiler sees it: each value that depends on no parameter is read as the literal `value_of` it.
+    pub fn with_constants_folded(&self, value_of: impl Fn(Value) -> Constant) -> Self {
+        let (mut folded, mut is_constant) = (self.clone(), vec![false; self.params.len()]);
+        for instruction in &mut folded.body {
+            is_constant.push(instruction.inputs().all(|input| is_constant[input.0]));
+            let step = instruction
+                .map_values(|value| if is_constant[value.0] { value_of(value).into() } else { value.into() });
+            if !is_untyped(&step) {
+                *instruction = step;
+            }
+        }
+        folded
+    }
+
     /// The piece that computes `results` by the instructions that are members. Every other value is a parameter.
     pub fn piece(&self, results: &[Value], is_member: impl Fn(Value) -> bool) -> Piece {
         let members = self.slice(results, is_member);
@@ -179,12 +193,6 @@ impl Example {
         let replace = |other: Value| if other == value { replacement } else { other.into() };
         let body: Vec<_> = self.kernel.body.iter().map(|instruction| instruction.map_values(replace)).collect();
         let results = self.kernel.results.iter().map(|&result| replace(result).value()).collect::<Option<_>>()?;
-        // These take their source type from a named operand.
-        let is_untyped = |step: &Instruction| {
-            let needs_name =
-                matches!(step.form.op, Op::Extract(_) | Op::Select) && step.form.source.len != step.form.ty.len;
-            needs_name && step.operands[0].value().is_none()
-        };
         let kernel = Kernel { body, results, ..self.kernel.clone() };
         (!kernel.body.iter().any(is_untyped)).then(|| Self { kernel, inputs: self.inputs.clone() }.tidied())
     }
@@ -219,6 +227,12 @@ pub fn spans(range: std::ops::Range<usize>) -> impl Iterator<Item = std::ops::Ra
         let end = range.end;
         range.clone().step_by(length).map(move |start| start..end.min(start + length))
     })
+}
+
+/// Whether the instruction lacks the named operand that its source type is taken from.
+fn is_untyped(step: &Instruction) -> bool {
+    let needs_name = matches!(step.form.op, Op::Extract(_) | Op::Select) && step.form.source.len != step.form.ty.len;
+    needs_name && step.operands[0].value().is_none()
 }
 
 fn drop_optional_modifiers(instruction: &mut Instruction) {

@@ -51,6 +51,8 @@ struct Entry {
     fixed: bool,
     flaky: bool,
     reproducer: String,
+    /// What the device gave for the reproducer.
+    obtained: Vec<String>,
     #[serde(skip)]
     cases: Vec<Case>,
 }

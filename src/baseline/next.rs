@@ -49,6 +49,9 @@ impl Baseline {
                 set(table, "flaky", true);
             }
             set(table, "reproducer", example.kernel.as_str());
+            if !example.obtained.is_empty() {
+                set(table, "obtained", Array::from_iter(&example.obtained));
+            }
         }
     }
 

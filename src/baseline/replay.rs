@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use itertools::Itertools;
+use kernels::text::Bits;
 
 use super::{Baseline, Entry, Scope};
 use crate::{Case, EntrySummary, Error, FindingStatus, FindingSummary, Hit, Outcome, Triage};
@@ -54,10 +55,10 @@ impl Baseline {
             entries.iter().zip(passed).enumerate().filter(|(_, (entry, _))| !entry.fixed)
         {
             let summary = entry.summary(has_passed);
-            // The same failure may have another id on another driver, or in another release. Another kind is another bug.
-            let replayed = hits
+            let own = hits.iter().filter(|hit| owners[hit.place] == number).collect_vec();
+            let replayed = own
                 .iter()
-                .filter(|hit| owners[hit.place] == number && hit.kind == entry.kind)
+                .filter(|hit| own.len() == 1 && entry.is_met_by(hit, &outcomes[hit.place]))
                 .map(|hit| &hit.signature.id);
             for id in entry.ids.iter().chain(replayed) {
                 known.entries.entry(id.clone()).or_insert_with(|| summary.clone());
@@ -80,6 +81,23 @@ fn replay(triage: &mut Triage, cases: &[Case]) -> Result<Vec<Outcome>, Error> {
 }
 
 impl Entry {
+    /// Whether a hit of its reproducer is the failure that it was written for. That may have another id on another driver,
+    /// or in another release; but a new bug that the reproducer meets too must not pass for the known one.
+    fn is_met_by(&self, hit: &Hit, outcome: &Outcome) -> bool {
+        let [case] = &self.cases[..] else { return false };
+        let is_alike = match outcome {
+            Outcome::Ran(outputs, _) => {
+                let obtained = outputs.values(0, &case.kernel.result_types());
+                obtained
+                    .into_iter()
+                    .map(|result| Bits(result).to_string())
+                    .eq(self.obtained.iter().map(|bits| bits.to_lowercase()))
+            }
+            _ => true,
+        };
+        is_alike && hit.kind == self.kind && hit.ops.len() == case.kernel.body.len() && !hit.signature.is_subsumed
+    }
+
     fn summary(&self, reproducer_passed: bool) -> EntrySummary {
         EntrySummary {
             id: self.ids[0].clone(),

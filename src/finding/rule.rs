@@ -19,7 +19,8 @@ enum Promise {
 }
 
 impl Promise {
-    fn of(form: Form) -> Self {
+    fn of(form: Form, language: Language) -> Self {
+        let is_vulkan = matches!(language, Language::Vulkan(_));
         match form.op {
             Op::Select | Op::Bitcast | Op::Pack | Op::Extract(_) => Self::Move,
             Op::Cmp(_) | Op::Is(_) => Self::Test,
@@ -27,6 +28,7 @@ impl Promise {
             Op::Neg | Op::Abs | Op::Copysign => Self::Sign,
             op if op.is_min_max() => Self::MinMax,
             op if op.is_transcendental() || form.has(Modifier::Approx | Modifier::Full) => Self::Estimate,
+            Op::Div | Op::Rcp | Op::Sqrt if form.has(Modifier::Native) && is_vulkan => Self::Estimate,
             _ if form.ty.scalar.is_float() => Self::Rounded,
             _ => Self::Integer,
         }
@@ -91,10 +93,10 @@ pub fn broken(kind: Kind, mismatch: Option<&Mismatch>, rules: Rules) -> String {
         _ => return "The specification does not forbid this: it counts because of --deny.".to_owned(),
     }
     let forms = kernel.body.iter().rev().map(|instruction| instruction.form);
-    let Some(form) = forms.min_by_key(|&form| Promise::of(form) == Promise::Move) else {
+    let Some(form) = forms.min_by_key(|&form| Promise::of(form, rules.language) == Promise::Move) else {
         return format!("{}.", Promise::Move.text());
     };
-    let promise = Promise::of(form);
+    let promise = Promise::of(form, rules.language);
     let together = if kernel.body.len() > 1 {
         ", and nothing in the code allows operations to be merged in a way that changes the result"
     } else {

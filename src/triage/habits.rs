@@ -32,7 +32,10 @@ pub struct Support {
 #[derive(Clone, Debug, Default)]
 pub struct Habits {
     supported: Vec<Support>,
+    pub is_ever_wrong: bool,
     pub is_grossly_wrong: bool,
+    /// Whether it is off by one in the middle of the range, and not only at its ends.
+    pub rounds_wrongly: bool,
 }
 
 impl Habits {
@@ -49,15 +52,17 @@ impl Habits {
             return Self::default();
         };
 
-        let ordinary = &wrong[..wrong.partition_point(|place| place.lane < UNIFORM_LANES)];
-        let symptoms = Symptom::of_each(&case, &outputs, ordinary, rules);
-        let gross = ordinary
-            .iter()
-            .zip(symptoms)
-            .filter(|(_, symptom)| *symptom == Symptom::Value)
-            .dedup_by(|a, b| a.0.lane == b.0.lane);
-        let supported = Theory::all().filter_map(|theory| Support::new(theory, &case, &outputs, rules)).collect();
-        Self { supported, is_grossly_wrong: gross.count() * GROSS >= UNIFORM_LANES }
+        let symptoms = Symptom::of_each(&case, &outputs, &wrong, rules);
+        let is_gross = |(place, symptom): &(&Place, &Symptom)| {
+            place.lane < UNIFORM_LANES && matches!(symptom, Symptom::Value | Symptom::Overflow)
+        };
+        let gross = wrong.iter().zip(&symptoms).filter(is_gross).dedup_by(|a, b| a.0.lane == b.0.lane);
+        Self {
+            supported: Theory::all().filter_map(|theory| Support::new(theory, &case, &outputs, rules)).collect(),
+            is_ever_wrong: !wrong.is_empty(),
+            is_grossly_wrong: gross.count() * GROSS >= UNIFORM_LANES,
+            rounds_wrongly: symptoms.contains(&Symptom::Rounding),
+        }
     }
 
     /// The first theory that holds in general, and gives this very result.

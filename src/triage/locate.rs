@@ -6,7 +6,7 @@
 use std::{borrow::Cow, collections::BTreeSet};
 
 use itertools::Itertools;
-use kernels::{Columns, Kernel, Value, shrink::Piece};
+use kernels::{Columns, Constant, Kernel, Type, Value, shrink::Piece};
 use reference::{Oracle, Place, Rules};
 
 use super::{
@@ -80,10 +80,11 @@ async fn among_wrong_results(bench: &Bench<'_>, case: &Case, outputs: &Columns, 
     for depth in 0..=DEEPEST + 1 {
         let lanes = open.iter().map(|place| place.lane).sorted().dedup().collect_vec();
         let values = Values::new(&case.on_lanes(lanes.iter().copied()), rules);
+        let folded = kernel.with_constants_folded(|value| values.first(value, kernel.type_of(value)));
         let groups = groups(kernel, &kernel.slice(&results_at(kernel, &open), |_| true), depth);
         let pieces = groups
             .iter()
-            .map(|group| values.case(kernel.piece(&group[..1], |value| group.contains(&value))))
+            .map(|group| values.case(folded.piece(&group[..1], |value| group.contains(&value))))
             .collect_vec();
         let mut explained = BTreeSet::new();
         for ((group, piece), trial) in groups.iter().zip(&pieces).zip(bench.shared(pieces.clone()).await) {
@@ -187,6 +188,10 @@ impl Values {
             columns: Oracle::new(&exposed, rules).evaluate(&case.inputs),
             starts: [0].into_iter().chain(ends).collect(),
         }
+    }
+
+    fn first(&self, value: Value, ty: Type) -> Constant {
+        Constant::from_fn(ty, |element| self.columns[self.starts[value.0] + element][0])
     }
 
     fn case(&self, Piece { kernel, sources }: Piece) -> Case {

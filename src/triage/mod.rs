@@ -39,6 +39,9 @@ use crate::{Case, Error, Finding, Kind, Outcome, Target, Tester};
 /// A candidate is taken to hang after this share of the time limit, or this long. The last one gets the whole limit.
 const HASTE: (u32, Duration) = (10, Duration::from_secs(1));
 
+/// The kernels whose habits are kept. There is no end to those with literals.
+const MOST_HABITS: usize = 4_096;
+
 /// Gives a target's runtime.
 pub type Opener<'a> = dyn Fn(&Target) -> Result<Box<dyn Runtime>, Error> + 'a;
 
@@ -47,7 +50,7 @@ pub struct Triage<'a> {
     bench: Bench<'a>,
     open: Option<&'a Opener<'a>>,
     steering: Option<&'a Steering>,
-    /// Of plain kernels, which are few. `None` while they are being tried.
+    /// Of kernels of one instruction. `None` while they are being tried.
     habits: RefCell<FxHashMap<Kernel, Option<Rc<Habits>>>>,
 }
 
@@ -136,6 +139,9 @@ impl<'a> Triage<'a> {
 
     /// The bugs that each case of a `batch` met. Of each bug, the best example that `is_wanted` is written up.
     pub fn examine(&self, batch: &[Case], outcomes: &[Outcome], is_wanted: impl Fn(&Hit) -> bool) -> Vec<Hit> {
+        if self.habits.borrow().len() > MOST_HABITS {
+            self.habits.take();
+        }
         let failures = outcomes.iter().enumerate().filter(|(_, outcome)| outcome.is_failure());
         let (faults, wrong): (Vec<_>, Vec<_>) =
             failures.partition(|(_, outcome)| matches!(outcome, Outcome::Failed(_)));
@@ -194,11 +200,27 @@ impl<'a> Triage<'a> {
     }
 
     async fn name(&self, place: usize, lane: usize, reduction: Reduction) -> Lead {
-        let core = &reduction.core;
-        let is_probed = core.mismatch().is_some() && signature::is_plain(&core.case.kernel);
-        let habits = if is_probed { Some(self.habits(&core.case.kernel).await) } else { None };
-        let signature = Signature::of(&reduction, habits.as_deref(), self.bench.target.rules);
+        let (core, rules) = (&reduction.core.case.kernel, self.bench.target.rules);
+        let signature = match reduction.core.mismatch().filter(|_| reduction.faulty_rules.is_empty()) {
+            Some(_) if signature::is_plain(core) => Signature::of(&reduction, Some(&*self.habits(core).await), rules),
+            Some(_) if let Some(folded) = self.wrongly_folded(core).await => Signature::of_folding(&folded),
+            _ => Signature::of(&reduction, None, rules),
+        };
         Lead { place, lane, signature, reduction, company: None }
+    }
+
+    /// An instruction, among several, that is wrong because of its literal even when alone, if only on other inputs. What a
+    /// compiler folds it to sets off other rewrites, and each would be a finding.
+    async fn wrongly_folded(&self, kernel: &Kernel) -> Option<Kernel> {
+        for (value, instruction) in kernel.instructions().filter(|_| kernel.body.len() > 1) {
+            let single = kernel.piece(&[value], |member| member == value).kernel;
+            let plain = Kernel { ftz: kernel.ftz.clone(), ..instruction.form.kernel() };
+            let has_literal = (1..instruction.operands.len()).contains(&instruction.inputs().count());
+            if has_literal && self.habits(&single).await.is_ever_wrong && !self.habits(&plain).await.is_ever_wrong {
+                return Some(single);
+            }
+        }
+        None
     }
 
     async fn habits(&self, kernel: &Kernel) -> Rc<Habits> {

@@ -9,7 +9,7 @@ use kernels::{
     Columns, Constant, Kernel, Value, Via,
     shrink::{Effect, Example},
 };
-use reference::Oracle;
+use reference::{Oracle, Place};
 
 use super::{
     bench::{Bench, Trial},
@@ -56,19 +56,24 @@ pub async fn reduce(bench: &Bench<'_>, specimen: Specimen) -> Reduction {
         return reduction;
     };
     let case = Case::new(lowered.kernel.clone(), lowered.inputs(&source.case.inputs));
-    if let Some(mismatch) = source.mismatch() {
-        let judgement = Oracle::new(&case.kernel, rules).judge(&case.inputs, &Columns::single(&mismatch.obtained));
-        if judgement.wrong.is_empty() && judgement.unjudged.is_empty() {
-            reduction.faulty_rules = lowered.fired.concat().into_iter().unique().collect();
-            return reduction;
+    let trial = match source.mismatch() {
+        // The code is the same, and so is its result, though the oracle may not follow a NaN through integers.
+        Some(mismatch) => {
+            let outputs = Columns::single(&mismatch.obtained);
+            let judgement = Oracle::new(&case.kernel, rules).judge(&case.inputs, &outputs);
+            if judgement.wrong.is_empty() && judgement.unjudged.is_empty() {
+                reduction.faulty_rules = lowered.fired.concat().into_iter().unique().collect();
+                return reduction;
+            }
+            Trial::Ran(outputs, vec![Place { lane: 0, column: mismatch.column() }])
         }
-    }
-    let trial = attempt(bench, source, vec![case.clone()]).await.pop().unwrap_or(Trial::NotRun);
-    if source.recurring(Effect::Same, &case, &trial, rules).is_some() {
-        let parts = locate(bench, &case, trial).await;
-        if let Some((_, part)) = parts.into_iter().find(|(_, part)| part.kind() == source.kind()) {
-            reduction.core = shrink(bench, part).await;
-        }
+        None if bench.is_interrupted() => return reduction,
+        None => bench.alone(&case),
+    };
+    if let Some((_, part)) =
+        locate(bench, &case, trial).await.into_iter().find(|(_, part)| part.kind() == source.kind())
+    {
+        reduction.core = shrink(bench, part).await;
     }
     reduction
 }
@@ -111,20 +116,15 @@ async fn first_recurring(
             return None;
         }
         let cases = round.iter().map(|(_, step)| Case::from(step.clone())).collect_vec();
-        for (((effect, step), case), trial) in
-            round.into_iter().zip(&cases).zip(attempt(bench, best, cases.clone()).await)
-        {
+        // Those that may fail their whole module are kept from other reductions.
+        let trials = if best.mismatch().is_some() { bench.shared(cases.clone()).await } else { bench.apart(&cases) };
+        for (((effect, step), case), trial) in round.into_iter().zip(&cases).zip(trials) {
             tried.insert(step);
             if let Some(better) = best.recurring(effect, case, &trial, bench.target.rules) {
                 return Some(better);
             }
         }
     }
-}
-
-/// Tries candidates that may fail as `like` does. Those that may fail their whole module are kept from other reductions.
-async fn attempt(bench: &Bench<'_>, like: &Specimen, cases: Vec<Case>) -> Vec<Trial> {
-    if like.mismatch().is_some() { bench.shared(cases).await } else { bench.apart(&cases) }
 }
 
 /// What the device makes of each value of an example, when it must store them all.
@@ -135,5 +135,35 @@ pub async fn observe(bench: &Bench<'_>, example: &Example) -> Option<Vec<Constan
     match bench.shared(vec![Case::new(exposed, Columns::single(inputs))]).await.pop()? {
         Trial::Ran(outputs, _) => Some([inputs.clone(), outputs.values(0, &types)].concat()),
         _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::AtomicBool;
+
+    use reference::Freedom;
+
+    use super::*;
+    use crate::{Family, Target, TargetSpec, Tester};
+
+    /// No rule is known to be wrong, but with this freedom denied, one is.
+    #[test]
+    fn a_result_that_is_legal_for_the_lowered_kernel_is_blamed_on_the_rule() {
+        let text =
+            "kernel k(x: f32, y: f32) {\n r = mad.f32 x, x, y via unfused\n return r\n}\nrun 0x3f800001, 0xbf800002";
+        let test = kernels::text::parse(text).unwrap().remove(0);
+        let (spec, interrupted) = (TargetSpec::from(Family::PtxSim), AtomicBool::new(false));
+        let runtime = spec.backend().open().unwrap();
+        let target = Target::new(spec, runtime.device().clone(), Freedom::MadUnfused.into()).unwrap();
+        let bench = Bench::new(Tester::new(&target, runtime), &interrupted);
+        let blamed = |bits| {
+            let (case, outputs) =
+                (Case::new(test.kernel.clone(), test.inputs.clone()), Columns::new(1, vec![vec![bits]]));
+            bench
+                .finish(reduce(&bench, Specimen::at(&case, &outputs, Place { lane: 0, column: 0 }, target.rules)))
+                .faulty_rules
+        };
+        assert_eq!((blamed(0), blamed(1)), (vec![Via::Unfused], vec![]));
     }
 }

@@ -12,7 +12,7 @@ use super::{
     habits::Habits,
     reduce::Reduction,
     specimen::{Evidence, gist},
-    symptom::{Symptom, literals},
+    symptom::{Symptom, are_adjacent, literals},
 };
 use crate::{Fault, Kind};
 
@@ -23,6 +23,8 @@ pub struct Signature {
     pub id: String,
     /// The bug in one line.
     pub title: String,
+    /// Whether the failure got this name because a broader bug in the same operation would account for it.
+    pub is_subsumed: bool,
 }
 
 impl Signature {
@@ -36,6 +38,7 @@ impl Signature {
         Self {
             id: format!("{}-{}-{}", words.take(MOST_WORDS).join("-"), way.0, &hash[..8]),
             title: format!("{subject} {}{detail}", way.1),
+            is_subsumed: false,
         }
     }
 
@@ -65,6 +68,11 @@ impl Signature {
         Self::new(subject, (&fault.kind.to_string(), phrase), &gist(fault))
     }
 
+    /// Of a failure that follows from the wrong folding of the one instruction of `kernel`.
+    pub fn of_folding(kernel: &Kernel) -> Self {
+        Self { is_subsumed: true, ..Self::new(&subject(kernel), WRONG, "") }
+    }
+
     /// Of a reduced failure. `habits` are those of its core, if that [`is_plain`].
     pub fn of(reduction: &Reduction, habits: Option<&Habits>, rules: Rules) -> Self {
         let core = &reduction.core;
@@ -81,14 +89,18 @@ impl Signature {
         if let Some(support) = habits.explaining(mismatch, rules) {
             return Self::new(&subject, support.theory.name(), "");
         }
-        let symptom = match mismatch.symptom() {
-            _ if !habits.is_grossly_wrong => mismatch.symptom(),
-            _ if mismatch.has_special_operand() => {
-                return Self::new(&subject, ("special", "is wrong on a NaN or an infinity"), "");
+        let (own, [required, obtained]) = (mismatch.symptom(), mismatch.elements());
+        let is_off_by_one = are_adjacent(required.ty().scalar, required.elements()[0], obtained.elements()[0]);
+        let words = |symptom: Symptom| (symptom.into(), symptom.get_documentation().unwrap_or_default());
+        let way = match () {
+            () if habits.is_grossly_wrong && mismatch.has_special_operand() => {
+                ("special", "is wrong on a NaN or an infinity")
             }
-            _ => Symptom::Value,
+            () if habits.is_grossly_wrong => words(Symptom::Value),
+            () if habits.rounds_wrongly && is_off_by_one => words(Symptom::Rounding),
+            () => words(own),
         };
-        Self::new(&subject, (&symptom.to_string(), symptom.get_documentation().unwrap_or_default()), "")
+        Self { is_subsumed: way != words(own), ..Self::new(&subject, way, "") }
     }
 }
 

@@ -2,12 +2,12 @@
 
 use kernels::{Columns, Constant, Format, Kernel, Operand, Scalar};
 use reference::{Oracle, Place, Rules};
-use strum::{Display, EnumMessage};
+use strum::{EnumMessage, IntoStaticStr};
 
 use crate::Case;
 
-/// How a wrong element differs from the preferred one. The first that fits is taken.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Display, EnumMessage)]
+/// How a wrong element differs from the preferred one. Each variant's documentation is what a title says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, IntoStaticStr, EnumMessage)]
 #[strum(serialize_all = "kebab-case")]
 pub enum Symptom {
     /// gives the wrong NaN
@@ -20,10 +20,12 @@ pub enum Symptom {
     NanOperand,
     /// gives a zero of the wrong sign
     ZeroSign,
-    /// is off by one in the last place
-    Rounding,
+    /// is wrong where it may overflow
+    Overflow,
     /// is wrong on subnormals
     Subnormal,
+    /// is off by one in the last place
+    Rounding,
     /// gives a wrong value
     Value,
 }
@@ -57,18 +59,27 @@ impl Symptom {
         let is = |is: fn(Format, u64) -> bool| {
             [required, obtained].map(|bits| scalar.format().is_some_and(|format| is(format, bits)))
         };
-        let are_adjacent = |format: Format| required.abs_diff(obtained) == format.min_subnormal();
+        let is_tiny = |format: Format, bits| (1..=format.min_normal()).contains(&(bits & format.magnitude_mask()));
         match is(Format::is_nan) {
             [true, true] => Self::NanBits,
             [true, false] => Self::NanLost,
             [false, true] => Self::NanMade,
             _ if meets(Format::is_nan) => Self::NanOperand,
             _ if is(Format::is_zero) == [true; 2] => Self::ZeroSign,
-            _ if scalar.format().is_some_and(are_adjacent) => Self::Rounding,
-            _ if meets(Format::is_subnormal) || is(Format::is_subnormal).contains(&true) => Self::Subnormal,
+            _ if is(Format::is_infinite).contains(&true) && !meets(Format::is_infinite) => Self::Overflow,
+            _ if is(is_tiny).contains(&true) => Self::Subnormal,
+            _ if are_adjacent(scalar, required, obtained) => Self::Rounding,
+            _ if meets(Format::is_subnormal) => Self::Subnormal,
             _ => Self::Value,
         }
     }
+}
+
+/// Whether two floats of one sign are next to each other.
+pub fn are_adjacent(scalar: Scalar, a: u64, b: u64) -> bool {
+    scalar
+        .format()
+        .is_some_and(|format| a.abs_diff(b) == format.min_subnormal() && !format.is_nan(a) && !format.is_nan(b))
 }
 
 /// One element of each float input and literal of a kernel.

@@ -91,7 +91,7 @@ impl Triage<'_> {
         let place = reference::Place { lane: 0, column: mismatch.column() };
         let trial = Trial::Ran(kernels::Columns::single(&mismatch.obtained), vec![place]);
         let again = self.investigate(std::slice::from_ref(&simplest.case), 0, trial).await;
-        if again.iter().map(|again| &again.signature).eq([&lead.signature]) { simplest } else { shown }
+        if again.iter().map(|again| &again.signature.id).eq([&lead.signature.id]) { simplest } else { shown }
     }
 
     async fn record(&self, lead: &Lead, shown: &Specimen, module: &Company, reruns: Reruns) -> Record {

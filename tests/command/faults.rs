@@ -65,6 +65,43 @@ fn a_hang_is_a_finding() {
 }
 
 #[test]
+fn a_hang_is_reduced_and_then_steered_round() {
+    let summary = campaign(
+        &with_ptxas("sqrt.rn", "exec sleep 600"),
+        "--kernels 48 --batch 1 --jobs 1 --ops add,mul,sub,sqrt.rn --timeout 2s",
+    );
+    assert!(
+        matches!(findings(&summary), [finding] if finding["title"] == "sqrt hangs the compiler or device"),
+        "{}",
+        summary["findings"]
+    );
+    assert!(summary["targets"][0]["failed"].as_u64() < summary["targets"][0]["steered"].as_u64(), "{summary}");
+}
+
+#[test]
+fn a_known_crash_is_met_only_by_its_reproducer() {
+    let desk = with_ptxas("sqrt.rn", "kill -SEGV $$");
+    campaign(&desk, "--kernels 96 --ops add,mul,sqrt.rn");
+    let run = "run --target ptx-sim,ptxas=./ptxas --seed 2 --types f32 --length 3 --inputs 64 --kernels 96 --ops add,mul,sqrt.rn";
+    desk.expect(0, &format!("{run} --baseline ulpfuzz.out/baseline.toml --out next"));
+    let summary = desk.json("next/summary.json");
+    let count = |field: &str| summary["targets"][0][field].as_u64().unwrap();
+    assert!(count("failed") == 0 && count("steered") > 0 && count("steered") + count("kernels") == 96, "{summary}");
+    assert!(matches!(findings(&summary), [finding] if finding["status"] == "known" && finding["hits"] == 0));
+}
+
+#[test]
+fn a_stall_that_does_not_come_again_is_no_finding() {
+    for batch in [1, 8] {
+        let desk = with_ptxas("// case_0$", "test -e stalled || { touch stalled; exec sleep 600; }");
+        desk.expect(
+            0,
+            &format!("run --target ptx-sim,ptxas=./ptxas --kernels 8 --batch {batch} --inputs 64 --timeout 2s"),
+        );
+    }
+}
+
+#[test]
 fn a_crash_that_needs_company_is_kept_with_it() {
     let desk = with_ptxas("// case_2$", r#"if grep -q '// case_5$' "$word"; then kill -ABRT $$; fi"#);
     let summary = campaign(&desk, "--kernels 16 --batch 16");

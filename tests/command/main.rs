@@ -8,6 +8,7 @@ mod files;
 mod installed;
 mod lavapipe;
 mod nightly;
+mod reducing;
 mod reports;
 mod running;
 mod sweeps;
