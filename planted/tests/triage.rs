@@ -48,7 +48,7 @@ fn record(fault: &str, params: &str, body: &str) -> Record {
 fn ids_stay_as_they_were_released() {
     let zero = record("f32 `x + 0` becomes `x`", "x: f32", "r = add.f32 x, 0.0");
     let twice = record("f64 to f16 through f32", "x: f64", "r = cvt.f16 x");
-    assert_eq!([zero.id, twice.id], ["ID1", "ID2"]);
+    assert_eq!([zero.id, twice.id], ["add-constant-zero-wrong-816aa0cc", "narrowing-cvt-rounded-twice-6d2c7cdf"]);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! The simplest input on which a kernel still fails in the same way.
+//! The simplest input on which a kernel still fails.
 
 use itertools::Itertools;
 use kernels::{Columns, Constant, Scalar, shrink::Effect};
@@ -13,7 +13,8 @@ use crate::Case;
 /// Each round costs a module, and changes one element, or two.
 const MOST_ROUNDS: usize = 12;
 
-pub async fn simplify(bench: &Bench<'_>, mut best: Specimen) -> Specimen {
+/// The failure on the simplest input that was found, with the same symptom if it `keeps_symptom`.
+pub async fn simplify(bench: &Bench<'_>, mut best: Specimen, keeps_symptom: bool) -> Specimen {
     let (kernel, rules) = (best.case.kernel.clone(), bench.target.rules);
     let Some(symptom) = best.mismatch().map(crate::Mismatch::symptom) else {
         let zeros = kernel.params.iter().map(|&ty| Constant::splat(ty, 0)).collect_vec();
@@ -31,7 +32,9 @@ pub async fn simplify(bench: &Bench<'_>, mut best: Specimen) -> Specimen {
         else {
             break;
         };
-        let Some(at) = Symptom::of_each(&case, &outputs, &wrong, rules).iter().position(|&other| other == symptom)
+        let Some(at) = Symptom::of_each(&case, &outputs, &wrong, rules)
+            .iter()
+            .position(|&other| other == symptom || !keeps_symptom)
         else {
             break;
         };

@@ -86,12 +86,17 @@ impl Triage<'_> {
 
     /// The failure on the simplest input that is still found to be this bug, and no other.
     async fn on_simplest_input(&self, shown: Specimen, lead: &Lead) -> Specimen {
-        let simplest = simplify(&self.bench, shown.clone()).await;
-        let Some(mismatch) = simplest.mismatch().filter(|_| simplest.case != shown.case) else { return simplest };
-        let place = reference::Place { lane: 0, column: mismatch.column() };
-        let trial = Trial::Ran(kernels::Columns::single(&mismatch.obtained), vec![place]);
-        let again = self.investigate(std::slice::from_ref(&simplest.case), 0, trial).await;
-        if again.iter().map(|again| &again.signature.id).eq([&lead.signature.id]) { simplest } else { shown }
+        for keeps_symptom in [false, true] {
+            let simplest = simplify(&self.bench, shown.clone(), keeps_symptom).await;
+            let Some(mismatch) = simplest.mismatch().filter(|_| simplest.case != shown.case) else { return simplest };
+            let place = reference::Place { lane: 0, column: mismatch.column() };
+            let trial = Trial::Ran(kernels::Columns::single(&mismatch.obtained), vec![place]);
+            let again = self.investigate(std::slice::from_ref(&simplest.case), 0, trial).await;
+            if again.iter().map(|again| &again.signature.id).eq([&lead.signature.id]) {
+                return simplest;
+            }
+        }
+        shown
     }
 
     async fn record(&self, lead: &Lead, shown: &Specimen, module: &Company, reruns: Reruns) -> Record {
