@@ -203,8 +203,11 @@ impl<'a> Triage<'a> {
         let (core, rules) = (&reduction.core.case.kernel, self.bench.target.rules);
         let signature = match reduction.core.mismatch().filter(|_| reduction.faulty_rules.is_empty()) {
             Some(_) if signature::is_plain(core) => Signature::of(&reduction, Some(&*self.habits(core).await), rules),
-            Some(_) if let Some(folded) = self.wrongly_folded(core).await => Signature::of_folding(&folded),
-            _ => Signature::of(&reduction, None, rules),
+            Some(_) => self
+                .wrongly_folded(core)
+                .await
+                .map_or_else(|| Signature::of(&reduction, None, rules), |folded| Signature::of_folding(&folded)),
+            None => Signature::of(&reduction, None, rules),
         };
         Lead { place, lane, signature, reduction, company: None }
     }

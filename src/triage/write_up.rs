@@ -61,12 +61,11 @@ impl Triage<'_> {
             (Some((company, true)), _) => company.cases.iter().join("\n"),
             // It may depend on where in the launch the input stands.
             (Some(_), _) => case.to_string(),
-            (None, Trial::Ran(outputs, wrong))
-                if let Some(&place) = wrong.iter().find(|place| place.lane == lead.lane) =>
-            {
-                Mismatch::new(case, outputs, place, bench.target.rules).test().to_string()
+            (None, Trial::Ran(outputs, wrong)) => {
+                let place = wrong.iter().find(|place| place.lane == lead.lane).or(wrong.first());
+                place.map(|&place| Mismatch::new(case, outputs, place, bench.target.rules).test()).iter().join("")
             }
-            (None, _) => case.on_lanes((lead.lane..case.inputs.lanes()).take(1)).to_string(),
+            (None, _) => case.on_lanes(0..case.inputs.lanes().min(1)).to_string(),
         };
 
         let mut files = vec![("original.ulp".to_owned(), original), ("reduced.ulp".to_owned(), reduced)];
