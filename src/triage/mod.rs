@@ -204,9 +204,9 @@ impl<'a> Triage<'a> {
         let signature = match reduction.core.mismatch().filter(|_| reduction.faulty_rules.is_empty()) {
             Some(_) if signature::is_plain(core) => Signature::of(&reduction, Some(&*self.habits(core).await), rules),
             Some(_) => self
-                .wrongly_folded(core)
+                .wrongly_folded(&reduction.core.folded(rules))
                 .await
-                .map_or_else(|| Signature::of(&reduction, None, rules), |folded| Signature::of_folding(&folded)),
+                .map_or_else(|| Signature::of(&reduction, None, rules), |single| Signature::of_folding(&single)),
             None => Signature::of(&reduction, None, rules),
         };
         Lead { place, lane, signature, reduction, company: None }

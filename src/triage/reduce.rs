@@ -79,38 +79,38 @@ pub async fn reduce(bench: &Bench<'_>, specimen: Specimen) -> Reduction {
 }
 
 async fn shrink(bench: &Bench<'_>, mut best: Specimen) -> Specimen {
-    let mut tried = HashSet::new();
-    while let Some(better) = step(bench, &best, &mut tried).await {
+    let mut passed = HashSet::new();
+    while let Some(better) = step(bench, &best, &mut passed).await {
         best = better;
     }
     best
 }
 
-async fn step(bench: &Bench<'_>, best: &Specimen, tried: &mut HashSet<Example>) -> Option<Specimen> {
+async fn step(bench: &Bench<'_>, best: &Specimen, passed: &mut HashSet<Example>) -> Option<Specimen> {
     let (example, rules) = (best.case.example(), bench.target.rules);
     let preferred = Oracle::new(&example.kernel, rules).values(&example.inputs);
     let element = best.mismatch().map_or(0, |mismatch| mismatch.wrong.1);
     let plainer = std::iter::once_with(|| example.plainer(element)).flatten().map(|step| (Effect::Same, step));
-    if let Some(better) = first_recurring(bench, best, example.smaller(&preferred).chain(plainer), tried).await {
+    if let Some(better) = first_recurring(bench, best, example.smaller(&preferred).chain(plainer), passed).await {
         return Some(better);
     }
     // An instruction may fail only on an operand that is legal, but not the preferred one.
     best.mismatch().filter(|_| example.kernel.body.len() > 1)?;
     let observed = observe(bench, &example).await.filter(|observed| *observed != preferred)?;
-    first_recurring(bench, best, example.smaller(&observed), tried).await
+    first_recurring(bench, best, example.smaller(&observed), passed).await
 }
 
 async fn first_recurring(
     bench: &Bench<'_>,
     best: &Specimen,
     steps: impl Iterator<Item = (Effect, Example)>,
-    tried: &mut HashSet<Example>,
+    passed: &mut HashSet<Example>,
 ) -> Option<Specimen> {
     // Most candidates of a crash crash too, and would have their module split down to the last one.
     let round = if best.mismatch().is_some() { ROUND } else { 1 };
     let mut steps = steps.filter(|(_, step)| !step.kernel.body.is_empty() || best.mismatch().is_some());
     loop {
-        let round = steps.by_ref().filter(|(_, step)| !tried.contains(step)).take(round).collect_vec();
+        let round = steps.by_ref().filter(|(_, step)| !passed.contains(step)).take(round).collect_vec();
         let is_slow = round.len() == 1 || best.case.kernel.body.len() > ROUND;
         if round.is_empty() || is_slow && bench.is_interrupted() {
             return None;
@@ -119,7 +119,8 @@ async fn first_recurring(
         // Those that may fail their whole module are kept from other reductions.
         let trials = if best.mismatch().is_some() { bench.shared(cases.clone()).await } else { bench.apart(&cases) };
         for (((effect, step), case), trial) in round.into_iter().zip(&cases).zip(trials) {
-            tried.insert(step);
+            // One that fails in another way may be wanted later, when an earlier value is returned.
+            passed.extend((!trial.is_failure()).then_some(step));
             if let Some(better) = best.recurring(effect, case, &trial, bench.target.rules) {
                 return Some(better);
             }

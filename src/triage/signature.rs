@@ -83,7 +83,7 @@ impl Signature {
             }
             (Evidence::Failed(fault), _) => return Self::of_fault(&subject, fault),
             // A rewrite that matches on constants or neighbours is one bug, whatever the inputs make of it.
-            (Evidence::Wrong(_), None) => return Self::new(&subject, WRONG, ""),
+            (Evidence::Wrong(_), None) => return Self::new(&self::subject(&core.folded(rules)), WRONG, ""),
             (Evidence::Wrong(mismatch), Some(habits)) => (mismatch, habits),
         };
         if let Some(support) = habits.explaining(mismatch, rules) {

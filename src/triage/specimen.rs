@@ -2,10 +2,10 @@
 
 use itertools::Itertools;
 use kernels::{
-    Columns, Constant,
+    Columns, Constant, Kernel,
     shrink::{Effect, Example},
 };
-use reference::{Place, Rules};
+use reference::{Oracle, Place, Rules};
 
 use super::bench::Trial;
 use crate::{Case, Fault, Kind, Mismatch};
@@ -71,6 +71,13 @@ impl Specimen {
             Evidence::Wrong(_) => Kind::WrongResult,
             Evidence::Failed(fault) => fault.kind,
         }
+    }
+
+    /// Its kernel as a compiler sees it, with a literal for each value that depends on no parameter.
+    pub fn folded(&self, rules: Rules) -> Kernel {
+        let Example { kernel, inputs } = self.case.example();
+        let values = Oracle::new(&kernel, rules).values(&inputs);
+        kernel.with_constants_folded(|value| values[value.0]).piece(&kernel.results, |_| true).kernel
     }
 
     pub fn mismatch(&self) -> Option<&Mismatch> {
