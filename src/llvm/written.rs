@@ -4,11 +4,13 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use kernels::{
-    Kernel,
+    Columns, Kernel,
     ll::{self, Reading},
 };
 use lowering::{Engine, Function, IrModule, Lowered, Machine, Unsupported};
 use targets::ENTRY_POINT;
+
+use crate::Case;
 
 /// One function of a `.ll` file, which is within the subset.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -16,6 +18,14 @@ pub struct Written {
     file: Arc<ll::Module>,
     at: usize,
     reading: Arc<Reading>,
+}
+
+/// The case of a function, with no inputs yet.
+impl From<Written> for Case {
+    fn from(written: Written) -> Self {
+        let kernel = written.kernel().clone();
+        Self { inputs: Columns::empty(kernel.input_scalars().len()), kernel, written: Some(written) }
+    }
 }
 
 impl Written {

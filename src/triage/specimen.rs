@@ -32,7 +32,7 @@ impl From<Example> for Case {
 
 impl Case {
     /// The same kernel on some of its inputs.
-    pub(crate) fn on_lanes(&self, lanes: impl ExactSizeIterator<Item = usize> + Clone) -> Self {
+    pub fn on_lanes(&self, lanes: impl ExactSizeIterator<Item = usize> + Clone) -> Self {
         Self { inputs: self.inputs.gather(lanes), kernel: self.kernel.clone(), written: self.written.clone() }
     }
 

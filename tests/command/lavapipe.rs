@@ -18,7 +18,7 @@ fn a_campaign_on_the_systems_lavapipe_judges_most_results() {
 }
 
 /// A desk with a driver of this release. Another system has another lavapipe, with other bugs.
-fn with_release(driver: Lavapipe, release: &str) -> Option<Desk> {
+pub fn with_release(driver: Lavapipe, release: &str) -> Option<Desk> {
     let desk = Desk::with_driver(driver.icd());
     let is_it = desk.expect(0, "devices").out.contains(&format!("Mesa {release}"));
     assert!(is_it || driver == Lavapipe::Debian, "the fetched lavapipe is not {release}");

@@ -7,6 +7,7 @@ mod faults;
 mod files;
 mod installed;
 mod lavapipe;
+mod llvm;
 mod nightly;
 mod reducing;
 mod reports;

@@ -1,11 +1,11 @@
 //! `ulpfuzz check`.
 
-use std::{cell::RefCell, collections::HashSet, path::PathBuf, sync::atomic::AtomicBool};
+use std::{cell::RefCell, collections::HashSet, iter, path::PathBuf, sync::atomic::AtomicBool};
 
 use clap::Args;
 use itertools::Itertools;
 use ulpfuzz::{
-    Case, Error, FindingSummary, Hit, Known, Ledger, Mismatch, OutDir, Outcome, Scope, Status, Target, Tester, Triage,
+    Case, Error, Explanation, FindingSummary, Hit, Kind, Known, Ledger, Mismatch, OutDir, Outcome, Scope, Status, Target, Tester, Triage,
 };
 
 use crate::{
@@ -17,7 +17,7 @@ use crate::{
 
 #[derive(Args)]
 pub struct Arguments {
-    /// .ulp files, findings, or folders that hold either. With no --target, a finding runs where it was found
+    /// .ulp files, .ll files, findings, or folders that hold them. With no --target, a finding runs where it was found
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     #[command(flatten)]
@@ -38,6 +38,9 @@ pub fn check(Arguments { paths, targeting, novelty, hard, out }: &Arguments) -> 
     let (targets, runtimes): (Vec<_>, Vec<_>) = targets.into_iter().unzip();
     baseline.check_devices(&targets)?;
     let (mut findings, mut out) = (Vec::new(), out.as_deref().map(OutDir::open).transpose()?);
+    for (source, (name, cause)) in sources.iter().flat_map(|source| iter::repeat(source).zip(&source.unread)) {
+        print(format_args!("{}: {name}: not run: {cause}\n", source.path.display()))?;
+    }
     let is_triaged = novelty.baseline.is_some() || out.is_some();
 
     let (mut has_news, mut has_idle_target, interrupted) = (false, false, AtomicBool::new(false));
@@ -72,7 +75,7 @@ pub fn check(Arguments { paths, targeting, novelty, hard, out }: &Arguments) -> 
                 };
                 let text = match had_failed[place] && !outcome.is_failure() {
                     true => "ok: it fails on the old target too".to_owned(),
-                    false => describe(case, outcome, target) + &names(&own, &known),
+                    false => describe(case, outcome, triage.tester())? + &names(&own, &known),
                 };
                 print(format_args!("{}: {} on {}: {text}\n", source.path.display(), case.kernel.name, target.spec))?;
             }
@@ -108,22 +111,33 @@ fn names(hits: &[&Hit], known: &Known) -> String {
     hits.iter().map(|hit| format!("\n  {}: {} ({})", status(hit), hit.signature.title, hit.signature.id)).collect()
 }
 
-fn describe(case: &Case, outcome: &Outcome, target: &Target) -> String {
+fn describe(case: &Case, outcome: &Outcome, tester: &mut Tester) -> Result<String, Error> {
+    let target = tester.target;
+    // To run a hang again would cost the whole time limit.
+    let is_explained = outcome.is_failure()
+        && !matches!(outcome, Outcome::Failed(fault) if fault.kind == Kind::Hang)
+        && (target.llvm.is_some() || target.spec.family.is_simulator());
+    let mut explanation = if is_explained { tester.explain(case)? } else { Explanation::default() };
     let indented = |text: &str| text.lines().map(|line| format!("\n  {line}")).collect::<String>();
-    match outcome {
+    let text = match outcome {
         Outcome::Ran(outputs, judgement) => match (judgement.wrong.first(), verdicts(&judgement.tally)) {
             (None, verdicts) if judgement.tally.judged() > 0 => format!("ok: {verdicts}"),
             (None, verdicts) => format!("nothing judged: {verdicts}"),
-            (Some(&place), verdicts) => {
-                format!(
-                    "wrong-result: {verdicts}{}",
-                    indented(&Mismatch::new(case, outputs, place, target.rules).to_string())
-                )
+            (Some(&first), verdicts) => {
+                // With --against, the result that was explained may be one that does not count.
+                if explanation.place.is_some_and(|place| !judgement.wrong.contains(&place)) {
+                    explanation = tester.explain(&case.on_lanes(first.lane..first.lane + 1))?;
+                    explanation.place = None;
+                }
+                let mismatch = Mismatch::new(case, outputs, explanation.place.unwrap_or(first), target.rules);
+                format!("wrong-result: {verdicts}{}", indented(&mismatch.to_string()))
             }
         },
         Outcome::Failed(fault) => format!("{}{}", fault.kind, indented(&fault.log)),
         Outcome::Unsupported(cause) => format!("not run: {cause}"),
         Outcome::Unsimulated(what) => format!("not run: beyond the simulator: {what}"),
         Outcome::Skipped => "not run".to_owned(),
-    }
+    };
+    let culprit = explanation.culprit.map(|culprit| format!("The fault is in {culprit}."));
+    Ok(text + &indented(&culprit.into_iter().chain(explanation.notes).join("\n")))
 }

@@ -32,7 +32,7 @@ const MAX_ARTIFACT_MIB: u64 = 16;
 
 #[derive(Args)]
 pub struct Arguments {
-    /// A .ulp file, a finding's folder, or any other file as an artifact of the `differential` fuzz target
+    /// A .ulp or .ll file, a finding's folder, or any other file as an artifact of the `differential` fuzz target
     path: PathBuf,
     #[command(flatten)]
     targeting: Targeting,

@@ -6,8 +6,9 @@ use clap::Args;
 use enumset::EnumSet;
 use generator::{Entropy, Stream, hard_inputs};
 use itertools::Itertools;
+use kernels::text::TextError;
 use reference::Freedom;
-use ulpfuzz::{Case, Error, Record, Settings, Target, TargetSpec, read_tests};
+use ulpfuzz::{Case, Error, Record, Settings, Target, TargetSpec, Written, read_ll, read_tests};
 use walkdir::WalkDir;
 
 use crate::{
@@ -37,6 +38,8 @@ pub struct Source {
     pub path: PathBuf,
     /// Its kernels, on their run lines.
     pub cases: Vec<Case>,
+    /// The functions of a `.ll` file that are outside the subset, each with the reason.
+    pub unread: Vec<(String, TextError)>,
     /// The finding that it belongs to.
     record: Option<Record>,
 }
@@ -46,8 +49,15 @@ impl Source {
     pub fn read(path: &Path, name: &str) -> Result<Self, Error> {
         let (path, record) =
             if path.is_dir() { (path.join(name), Some(Record::read(path)?)) } else { (path.to_owned(), None) };
-        let cases = read_tests(&path)?.into_iter().map(|test| Case::new(test.kernel, test.inputs)).collect();
-        Ok(Self { path, cases, record })
+        if is_ir(&path) {
+            let (functions, unread): (Vec<_>, _) = Written::all(read_ll(&path)?).into_iter().partition_result();
+            return Ok(Self { cases: functions.into_iter().map(Case::from).collect(), unread, path, record });
+        }
+        let mut cases = read_tests(&path)?.into_iter().map(|test| Case::new(test.kernel, test.inputs)).collect_vec();
+        if let (Some(_), [only]) = (&record, &mut cases[..]) {
+            prefer_written(only, &path.with_file_name("reduced.ll"));
+        }
+        Ok(Self { path, cases, unread: Vec::new(), record })
     }
 
     /// The file itself, or the findings and files of kernels in and below a folder.
@@ -68,10 +78,16 @@ impl Source {
                 file if entry.depth() == 0 || holds_kernels(file) => {}
                 _ => continue,
             }
-            sources.push(Self::read(entry.path(), "reduced.ulp")?);
+            sources.push(match Self::read(entry.path(), "reduced.ulp") {
+                // LLVM's folders of tests hold files that are meant to be malformed, or that define nothing.
+                Err(Error::Text(path, cause)) if entry.depth() > 0 && is_ir(&path) => {
+                    Self { path, cases: Vec::new(), unread: vec![("the file".to_owned(), cause)], record: None }
+                }
+                source => source?,
+            });
         }
         match sources.is_empty() {
-            true => Err(Error::Usage(format!("{} holds no .ulp file and no finding", root.display()))),
+            true => Err(Error::Usage(format!("{} holds no .ulp file, no .ll file and no finding", root.display()))),
             false => Ok(sources),
         }
     }
@@ -99,7 +115,22 @@ impl Source {
 
 /// Whether a file's name says that it holds kernels.
 pub fn holds_kernels(file: &Path) -> bool {
-    file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ulp"))
+    is_ir(file) || file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ulp"))
+}
+
+fn is_ir(file: &Path) -> bool {
+    file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ll"))
+}
+
+/// Gives a finding's case its function in `file`, if that computes the same. A user's own text may be all that fails.
+fn prefer_written(case: &mut Case, file: &Path) {
+    let is_same = |written: &Written| {
+        let (own, other) = (written.kernel(), &case.kernel);
+        own.params == other.params && own.body == other.body && own.results == other.results
+    };
+    if let Some(written) = read_ll(file).into_iter().flat_map(Written::all).flatten().find(is_same) {
+        *case = Case { inputs: case.inputs.clone(), ..written.into() };
+    }
 }
 
 /// Each target, once, with all the files that it is to run. With no `--target`, a finding runs where it was found.
