@@ -9,6 +9,7 @@ use softfloat::Tininess;
 use crate::{
     Freedom, Rules, Verdict,
     compute::{Choice, compute, unfused},
+    definite::Definite,
     estimate, free_bits,
     poison::{can_be_undefined, mark_undefined},
 };
@@ -76,6 +77,36 @@ impl<'a> Sets<'a> {
         for (instruction, rules) in kernel.body.iter().zip(each) {
             let set = step(instruction.form, rules, &sets.operands(instruction));
             sets.sets.push(set);
+        }
+        sets
+    }
+
+    /// The same for the `wanted` instructions alone, which are in order and hold all that they read. Each comes with
+    /// when its `preferred` value is the only legal one.
+    pub fn only(
+        kernel: &'a Kernel,
+        rules: &'a Rules,
+        each: &[Rules],
+        wanted: &[(Value, Definite)],
+        preferred: impl Fn(Value) -> u64,
+    ) -> Self {
+        let known = |value: Value| Some(vec![Member::known(preferred(value))]);
+        let params = (0..kernel.params.len()).map(Value).map(known);
+        let mut sets = Self { kernel, rules, sets: params.pad_using(kernel.value_count(), |_| None).collect() };
+        for &(value, definite) in wanted {
+            let at = value.0 - kernel.params.len();
+            let instruction = &kernel.body[at];
+            let is_fixed = |input: Value| {
+                sets.members(input) == Some(&[Member::known(preferred(input))]) && sets.estimate(input).is_none()
+            };
+            let operands = instruction.operands.iter().map(|&operand| match operand {
+                Operand::Value(value) => (kernel.type_of(value).scalar, preferred(value)),
+                Operand::Constant(constant) => (constant.ty().scalar, constant.elements()[0]),
+            });
+            let is_definite = instruction.inputs().all(is_fixed)
+                && definite.holds((instruction.form.ty.scalar, preferred(value)), operands);
+            sets.sets[value.0] =
+                if is_definite { known(value) } else { step(instruction.form, &each[at], &sets.operands(instruction)) };
         }
         sets
     }

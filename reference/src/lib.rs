@@ -6,6 +6,7 @@ mod adverse;
 mod classes;
 mod comparison;
 mod compute;
+mod definite;
 mod estimate;
 mod exact;
 mod executions;

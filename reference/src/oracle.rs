@@ -1,12 +1,16 @@
 //! Judging a device's results: columns first, and sets for the lanes that are left.
 
-use std::{borrow::Cow, collections::HashSet};
+use std::{
+    borrow::Cow,
+    collections::{HashMap, HashSet},
+};
 
 use itertools::Itertools;
-use kernels::{Columns, Constant, Kernel};
+use kernels::{Columns, Constant, Kernel, Value};
 
 use crate::{
     Reach, Rules, Tally, Verdict, comparison,
+    definite::Definite,
     exact::Sets,
     scalarise::{Scalarised, scalarise},
     trace::{Change, Habit, Trace},
@@ -93,7 +97,7 @@ impl<'a> Oracle<'a> {
         let inputs = Columns::single(inputs);
         let trace = self.trace(&self.preferred(), &inputs);
         let value = |(at, elements): (usize, &Vec<_>)| {
-            Constant::from_fn(self.original.type_of(kernels::Value(at)), |element| trace.bits(elements[element])[0])
+            Constant::from_fn(self.original.type_of(Value(at)), |element| trace.bits(elements[element])[0])
         };
         self.scalar.elements.iter().enumerate().map(value).collect()
     }
@@ -160,16 +164,41 @@ impl<'a> Oracle<'a> {
             }
             open.sort_unstable();
             self.settle_by_habit(&inputs, &outputs, &mut open, |place, verdict| judgement.record(at, place, verdict));
-            for places in open.chunk_by(|a, b| a.lane == b.lane) {
-                let lane = places[0].lane;
-                let verdicts = self.verdicts(&inputs.row(lane), &outputs.row(lane));
-                judgement.tally.slow_lanes += 1;
-                places.iter().for_each(|&place| judgement.record(at, place, verdicts[place.column]));
-            }
+            judgement.tally.slow_lanes +=
+                self.settle_exactly(&trace, &outputs, &open, |place, verdict| judgement.record(at, place, verdict));
             inspect(&trace, &judgement);
         }
         judgement.tally.lanes = inputs.lanes() as u64;
         judgement
+    }
+
+    /// Reports the exact judge's verdict on each of the sorted places that are `open`, and counts their lanes.
+    fn settle_exactly(
+        &self,
+        preferred: &Trace,
+        outputs: &Columns,
+        open: &[Place],
+        mut report: impl FnMut(Place, Verdict),
+    ) -> u64 {
+        let kernel = &self.scalar.kernel;
+        let (mut slices, mut lanes) = (HashMap::new(), 0);
+        for places in open.chunk_by(|a, b| a.lane == b.lane) {
+            let (lane, results) =
+                (places[0].lane, places.iter().map(|place| kernel.results[place.column]).collect_vec());
+            let wanted = slices.entry(results).or_insert_with_key(|results| {
+                let definite = |value: Value| {
+                    let at = value.0 - kernel.params.len();
+                    (value, Definite::of(kernel.body[at].form, &self.each[at]))
+                };
+                kernel.slice(results, |_| true).into_iter().map(definite).collect_vec()
+            });
+            let sets = Sets::only(kernel, &self.rules, &self.each, wanted, |value| preferred.bits(value)[lane]);
+            places.iter().for_each(|&place| {
+                report(place, sets.verdict(kernel.results[place.column], outputs[place.column][lane]))
+            });
+            lanes += 1;
+        }
+        lanes
     }
 
     /// Reports, and takes from the sorted places that are `open`, those that some one legal execution explains.

@@ -117,7 +117,8 @@ fn ptxas_on_the_path_sees_what_llc_writes() {
     let desk = with_stand_in("llc", r#"echo "$ir" | real | sed 's/div.rn.f32/.pragma "x" 1; &/'"#);
     desk.write("k.ulp", DIVISION);
     let folders = [test_tools::ptxas().with_file_name("")];
-    let path = std::env::join_paths(folders.into_iter().chain(std::env::split_paths(&std::env::var_os("PATH").unwrap())));
+    let path =
+        std::env::join_paths(folders.into_iter().chain(std::env::split_paths(&std::env::var_os("PATH").unwrap())));
     let ended = desk.command("check k.ulp --target ptx-sim,llc=./llc").env("PATH", path.unwrap()).output().unwrap();
     let out = String::from_utf8_lossy(&ended.stdout);
     assert!(out.contains("invalid-output") && out.contains("ptxas"), "{out}");
@@ -129,7 +130,9 @@ fn the_program_at_fault_is_named() {
     for (faulty, sound) in [("opt", "llc"), ("llc", "opt")] {
         let desk = with_stand_in(faulty, r#"echo "$ir" | sed s/fdiv/fmul/ | real"#);
         desk.write("k.ulp", DIVISION);
-        let out = desk.expect(1, &format!("check k.ulp --target ptx-sim,{faulty}=./{faulty},{sound}={}", llvm(sound, 22))).out;
+        let out = desk
+            .expect(1, &format!("check k.ulp --target ptx-sim,{faulty}=./{faulty},{sound}={}", llvm(sound, 22)))
+            .out;
         assert!(out.contains(&format!("{faulty} 22.")) && !out.contains(&format!("{sound} 22.")), "{out}");
     }
 }
@@ -141,7 +144,11 @@ fn the_back_ends_faults_are_told_from_the_drivers() {
     for (instruction, is_the_drivers) in [("add.f32 x, 0.0", true), ("round.f32 x", false)] {
         desk.write("k.ulp", format!("kernel k(x: f32) {{\n r = {instruction}\n return r\n}}\n"));
         let out = desk.expect(1, &format!("check k.ulp --target vulkan,llc={}", llvm("llc", 22))).out;
-        assert_eq!((out.contains("the driver of"), out.contains("llc 22.")), (is_the_drivers, !is_the_drivers), "{out}");
+        assert_eq!(
+            (out.contains("the driver of"), out.contains("llc 22.")),
+            (is_the_drivers, !is_the_drivers),
+            "{out}"
+        );
     }
 }
 
@@ -192,7 +199,10 @@ declare float @elsewhere(float)
     let out = desk.expect(0, "check own.ll --target ptx-sim,llc=./llc").out;
     assert!(out.matches(": ok: ").count() == 3 && out.contains("@elsewhere"), "{out}");
     let given = desk.read("given.ll");
-    assert!(FILE.split("\n\n").all(|function| given.contains(function.trim()) != function.contains("@calls")), "{given}");
+    assert!(
+        FILE.split("\n\n").all(|function| given.contains(function.trim()) != function.contains("@calls")),
+        "{given}"
+    );
 
     stand_in(&desk, "llc", r#"echo "$ir" | sed 's/fadd/fsub/; s/fcmp olt/fcmp ole/' | real"#);
     let out = desk.expect(1, "check own.ll --target ptx-sim,llc=./llc").out;

@@ -5,7 +5,8 @@ use std::{cell::RefCell, collections::HashSet, iter, path::PathBuf, sync::atomic
 use clap::Args;
 use itertools::Itertools;
 use ulpfuzz::{
-    Case, Error, Explanation, FindingSummary, Hit, Kind, Known, Ledger, Mismatch, OutDir, Outcome, Scope, Status, Target, Tester, Triage,
+    Case, Error, Explanation, FindingSummary, Hit, Kind, Known, Ledger, Mismatch, OutDir, Outcome, Scope, Status,
+    Target, Tester, Triage,
 };
 
 use crate::{
