@@ -32,7 +32,10 @@ impl Toolchain {
 
 impl Tool {
     fn command_line(&self) -> String {
-        let program = self.command.program.to_string_lossy();
+        // The command is run in another folder. A bare name is looked for on the PATH.
+        let given = &self.command.program;
+        let absolute = std::path::absolute(given).ok().filter(|_| given.components().count() > 1);
+        let program = absolute.as_ref().unwrap_or(given).to_string_lossy();
         [program.as_ref()].into_iter().chain(self.command.args.iter().map(String::as_str)).map(quoted).join(" ")
     }
 }

@@ -7,7 +7,11 @@ use test_tools::{LLVM_VERSIONS, Lavapipe, llvm};
 use crate::running::{Desk, findings, judged_share};
 
 /// Operations and types in which no version has a known bug, so that any finding is a fault of ulpfuzz.
-const SOUND: &str = "--ops add,mul,cmp,select,bitcast,pack,extract,and,xor --seed 1 --inputs 64 --jobs 1 --length 6";
+const SOUND: &str =
+    "--ops add,mul,cmp.olt,cmp.une,select,pack,extract,and,xor --seed 1 --inputs 64 --jobs 1 --length 6";
+
+const SWAP_COPYSIGN: &str =
+    r"/= call/s/(@llvm\.copysign\.[a-z0-9]+)\(([^,<]*|<[^%]*%[a-z0-9]+|<[^>]*> <[^>]*>), (.*)\)$/\1(\3, \2)/";
 
 const DIVISION: &str = "kernel divide(a: f32, b: f32) {\n r = div.f32 a, b\n return r\n}\n";
 
@@ -105,15 +109,12 @@ fn a_hang_is_a_finding_and_an_unknown_instruction_is_not() {
     assert!(desk.expect(1, "check k.ulp --target ptx-sim,llc=./llc --timeout 2s").out.contains(": hang"));
 
     stand_in(&desk, "llc", r#"echo "$ir" | real | sed 's/div.rn.f32.*/bar.sync 0;/'"#);
-    let mut command = desk.command("check k.ulp --target ptx-sim,llc=./llc");
-    let ended = command.output().unwrap();
-    assert!(ended.status.code() == Some(4) && String::from_utf8_lossy(&ended.stdout).contains("beyond the simulator"));
+    assert!(desk.expect(4, "check k.ulp --target ptx-sim,llc=./llc").out.contains("beyond the simulator"));
 }
 
 #[test]
 #[ignore = "needs LLVM and ptxas"]
 fn ptxas_on_the_path_sees_what_llc_writes() {
-    // The simulator ignores the directive, which ptxas knows to be out of place.
     let desk = with_stand_in("llc", r#"echo "$ir" | real | sed 's/div.rn.f32/.pragma "x" 1; &/'"#);
     desk.write("k.ulp", DIVISION);
     let folders = [test_tools::ptxas().with_file_name("")];
@@ -207,4 +208,25 @@ declare float @elsewhere(float)
     stand_in(&desk, "llc", r#"echo "$ir" | sed 's/fadd/fsub/; s/fcmp olt/fcmp ole/' | real"#);
     let out = desk.expect(1, "check own.ll --target ptx-sim,llc=./llc").out;
     assert_eq!(out.matches(": wrong-result: ").count(), 3, "{out}");
+}
+
+#[test]
+#[ignore = "needs LLVM"]
+fn a_bug_that_only_a_users_own_text_shows_is_replayed_from_it() {
+    let desk = with_stand_in("llc", r#"echo "$ir" | sed 's/%mine = fadd/%mine = fsub/' | real"#);
+    desk.write("own.ll", "define float @f(float %a, float %b) {\n  %mine = fadd float %a, %b\n  ret float %mine\n}\n");
+    desk.expect(1, "check own.ll --target ptx-sim,llc=./llc --out found");
+    let out = desk.expect(1, "check found/findings --target ptx-sim,llc=./llc").out;
+    assert!(out.contains("f on ptx-sim,llc=./llc: wrong-result"), "{out}");
+}
+
+#[test]
+#[ignore = "needs LLVM"]
+fn against_the_plain_llc_only_what_a_change_broke_is_found() {
+    let desk = with_stand_in("llc", &format!(r#"echo "$ir" | sed -E '{SWAP_COPYSIGN}' | real"#));
+    let options = "--ops copysign,rem,neg,add --types f32,f64 --kernels 64 --length 4 --inputs 128 --seed 1 --jobs 1";
+    desk.expect(1, &format!("run --target ptx-sim,llc=./llc --against ptx-sim,llc={} {options}", llvm("llc", 22)));
+    let summary = desk.json("ulpfuzz.out/summary.json");
+    let titles: Vec<_> = findings(&summary).iter().map(|finding| &finding["title"]).collect();
+    assert_eq!(titles, ["copysign swaps its operands"]);
 }
