@@ -135,6 +135,14 @@ impl OutDir {
         self.write(Path::new(""), &[("summary.json", json(summary)?), ("report.html", page), ("junit.xml", junit)])
     }
 
+    /// Writes the reports of a run that could not start, so that an earlier run's do not pass for its own. Those of
+    /// a run that can still be resumed are kept: they do not look clean either.
+    pub fn write_failure(path: &Path, unstarted: &Summary) -> Result<(), Error> {
+        let out = Self::open(path)?;
+        let is_resumable = Summary::read(path).is_ok_and(|earlier| earlier.has_started() && !earlier.complete);
+        if is_resumable { Ok(()) } else { out.write_reports(unstarted) }
+    }
+
     /// Writes `baseline.toml`. If a user has changed the one that is there, and `next` does not come from it, that one
     /// is kept under another name.
     pub fn write_baseline(&self, next: &Baseline, comes_from: &Baseline) -> Result<(), Error> {

@@ -6,8 +6,10 @@ mod scope;
 
 use std::path::Path;
 
+use enumset::EnumSet;
 use itertools::Itertools;
-use kernels::text::parse;
+use kernels::text::{Position, UnknownName, parse};
+use reference::Freedom;
 pub use replay::Known;
 pub use scope::Scope;
 use serde::Deserialize;
@@ -60,16 +62,24 @@ struct Entry {
 impl Baseline {
     /// Reads a baseline, and checks all of it.
     pub fn read(path: &Path) -> Result<Self, Error> {
-        let (text, bad) = (read_text(path)?.replace("\r\n", "\n"), |cause: String| {
-            Error::Usage(format!("{}: {cause}", path.display()))
-        });
-        let document: DocumentMut = text.parse().map_err(|cause: toml_edit::TomlError| bad(cause.to_string()))?;
+        let text = read_text(path)?.replace("\r\n", "\n");
+        let bad = |cause: String| Error::Usage(format!("{}: {cause}", path.display()));
+        // The library's own message would quote the whole line, however long.
+        let malformed = |cause: toml_edit::TomlError| {
+            let before = cause.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
+            let column = before.chars().rev().take_while(|&letter| letter != '\n').count() + 1;
+            Error::Text(
+                path.to_owned(),
+                Position { line: before.matches('\n').count() + 1, column }.error(cause.message()),
+            )
+        };
+        let document: DocumentMut = text.parse().map_err(malformed)?;
         check_format(
             path,
             document.get("format").and_then(|format| format.as_integer()?.try_into().ok()).unwrap_or(0),
         )?;
         let File { hardware, known: mut entries, .. } =
-            toml_edit::de::from_str(&text).map_err(|cause| bad(cause.to_string()))?;
+            toml_edit::de::from_str(&text).map_err(|cause| malformed(cause.into()))?;
         for (number, entry) in (1..).zip(&mut entries) {
             entry
                 .complete()
@@ -105,6 +115,9 @@ impl Entry {
         self.ids.iter_mut().for_each(|id| *id = id.trim().to_lowercase());
         if let Some(target) = &mut self.target {
             *target = target.parse::<TargetSpec>()?.to_string();
+        }
+        if let Some(name) = self.deny.iter().find(|name| name.parse::<Freedom>().is_err()) {
+            return Err(UnknownName::new("rule", name, EnumSet::<Freedom>::all()).to_string());
         }
         if !self.reproducer.trim().is_empty() {
             let tests = parse(&self.reproducer).map_err(|cause| format!("in its reproducer, at {cause}"))?;

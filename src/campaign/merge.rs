@@ -1,116 +1,131 @@
 //! Joining the shards of one campaign into what a single run would have written.
 
-use std::path::{Component, Path, PathBuf};
+use std::{
+    collections::HashSet,
+    path::{Component, Path, PathBuf},
+};
 
 use itertools::Itertools;
 
 use super::{Shard, Summary};
 use crate::{Baseline, Error, Finding, Ledger, OutDir};
 
+/// How many missing shards are named.
+const MOST_NAMED: usize = 10;
+
+/// The output of one shard.
+struct Part<'a> {
+    folder: &'a Path,
+    shard: Shard,
+    summary: Summary,
+}
+
 /// Joins the output `folders` of all the shards of a campaign into `out`. If one is incomplete, so is the whole.
 pub fn merge(folders: &[PathBuf], out: &Path) -> Result<Summary, Error> {
-    let mut shards: Vec<_> =
-        folders.iter().map(|folder| Ok::<_, Error>((folder, Summary::read(folder)?))).try_collect()?;
-    shards.sort_by_key(|(_, summary)| shard(summary).index);
-    check(&shards)?;
-    if let Some(folder) = out
-        .canonicalize()
-        .ok()
-        .and_then(|out| folders.iter().find(|folder| folder.canonicalize().is_ok_and(|folder| folder == out)))
-    {
+    let is_out =
+        |folder: &&PathBuf| folder.canonicalize().is_ok_and(|folder| out.canonicalize().is_ok_and(|out| out == folder));
+    if let Some(folder) = folders.iter().find(is_out) {
         return Err(Error::Usage(format!("{} is one of the shards; choose another --out", folder.display())));
     }
-    let unfinished = shards.iter().filter(|(_, summary)| !summary.complete).map(|(_, summary)| {
-        format!(
-            "shard {} did not finish{}",
-            shard(summary),
-            summary.error.as_ref().map(|cause| format!(": {cause}")).unwrap_or_default()
-        )
+    let parts = read(folders).inspect_err(|error| {
+        if out.join("summary.json").exists() {
+            // The refusal is the error to tell of.
+            _ = OutDir::write_failure(out, &Summary::unstarted(0, None, error));
+        }
+    })?;
+    let (mut whole, baseline, mut out) = (sum(&parts), baseline(&parts)?, OutDir::open(out)?);
+    if whole.has_started() {
+        let (scopes, is_hardware) = (whole.scopes(), whole.targets.iter().any(|target| target.hardware));
+        let (mut ledger, mut copied) = (Ledger { findings: &mut whole.findings, out: &mut out }, HashSet::new());
+        let all = parts.iter().flat_map(|part| part.summary.findings.iter().map(|finding| (part.folder, finding)));
+        for (root, finding) in all.sorted_by_cached_key(|(_, finding)| finding.rank()) {
+            let folder = finding.folder.as_deref().filter(|_| copied.insert((&finding.id, &finding.target)));
+            let example = folder.map(|folder| read_example(root, folder.as_ref())).transpose()?;
+            ledger.add(finding.clone(), example.as_ref())?;
+        }
+        ledger.close(&baseline, &scopes, is_hardware)?;
+    }
+    out.write_reports(&whole).map(|()| whole)
+}
+
+/// The shards in order, if they are of one campaign and are all of it. There is at least one.
+fn read(folders: &[PathBuf]) -> Result<Vec<Part<'_>>, Error> {
+    let part = |folder| {
+        Summary::read(folder).map(|summary| Part { folder, shard: summary.shard.unwrap_or(Shard::WHOLE), summary })
+    };
+    let mut parts: Vec<_> = folders.iter().map(PathBuf::as_path).map(part).try_collect()?;
+    parts.sort_by_key(|part| part.shard.index);
+    match difference(&parts).or_else(|| gap(&parts)) {
+        Some(cause) => Err(Error::Usage(format!("cannot merge: {cause}"))),
+        None => Ok(parts),
+    }
+}
+
+/// The first setting in which two shards differ. One that did not start has only its number.
+fn difference(parts: &[Part]) -> Option<String> {
+    let first = parts.iter().find(|part| part.summary.has_started()).or(parts.first())?;
+    let limits = |Summary { settings, .. }: &Summary| {
+        [
+            ("--kernels", settings.kernels.map(|kernels| kernels.to_string())),
+            ("--time", settings.time.map(|time| format!("{time}s"))),
+            ("the baseline's hash", settings.baseline.clone()),
+        ]
+    };
+    parts.iter().find_map(|part| {
+        let counts = ("the number of shards", first.shard.count.to_string(), part.shard.count.to_string());
+        let limit = limits(&first.summary).into_iter().zip(limits(&part.summary)).find(|(a, b)| a != b);
+        let limit = limit.map(|(a, b)| (a.0, a.1.unwrap_or_default(), b.1.unwrap_or_default()));
+        let setting = first.summary.difference(&part.summary).or(limit).filter(|_| part.summary.has_started());
+        let (what, a, b) = Some(counts).filter(|(_, a, b)| a != b).or(setting)?;
+        Some(format!("{what} is `{a}` in {}, and `{b}` in {}", first.folder.display(), part.folder.display()))
+    })
+}
+
+/// What keeps the sorted `parts` from holding each shard once.
+fn gap(parts: &[Part]) -> Option<String> {
+    let Some(count) = parts.first().map(|part| part.shard.count) else { return Some("there are no shards".to_owned()) };
+    if let Some((a, b)) = parts.iter().tuple_windows().find(|(a, b)| a.shard == b.shard) {
+        return Some(format!("{} and {} are both shard {}", a.folder.display(), b.folder.display(), a.shard));
+    }
+    let missing = (0..count).filter(|index| parts.binary_search_by_key(index, |part| part.shard.index).is_err());
+    let named = missing.take(MOST_NAMED).map(|index| Shard { index, count }).join(", ");
+    (!named.is_empty()).then(|| format!("{} of {count} shards are missing: {named}", count - parts.len() as u64))
+}
+
+/// The whole, but for its findings.
+fn sum(parts: &[Part]) -> Summary {
+    let unfinished = parts.iter().filter(|part| !part.summary.complete).map(|part| {
+        let cause = part.summary.error.as_ref().map(|cause| format!(": {cause}")).unwrap_or_default();
+        format!("shard {} did not finish{cause}", part.shard)
     });
     let error = Some(unfinished.format("; ").to_string()).filter(|error| !error.is_empty());
-    // Each shard's next baseline has all of the user's comments. A killed shard wrote none.
-    let mut baselines = shards
-        .iter()
-        .map(|(folder, summary)| (folder.join("baseline.toml"), summary.complete))
-        .filter(|(path, _)| path.exists())
-        .sorted_by_key(|(_, is_complete)| !is_complete);
-    let baseline = baselines.next().map(|(path, _)| Baseline::read(&path)).transpose()?.unwrap_or_default();
-
-    let mut whole =
-        Summary { complete: error.is_none(), error, shard: None, findings: Vec::new(), ..shards[0].1.clone() };
-    for (_, summary) in &shards[1..] {
+    let started = parts.iter().filter(|part| part.summary.has_started()).collect_vec();
+    let first = started.first().map_or(&parts[0], |part| part).summary.clone();
+    let mut whole = Summary { complete: error.is_none(), error, shard: None, findings: Vec::new(), ..first };
+    for Part { summary, .. } in started.iter().skip(1) {
         whole.seconds = whole.seconds.max(summary.seconds);
         whole.targets.iter_mut().zip(&summary.targets).for_each(|(target, more)| *target += more);
     }
     for (at, target) in whole.targets.iter_mut().enumerate() {
-        target.done = shards
-            .iter()
-            .flat_map(|(_, summary)| {
-                summary.targets[at].done.iter().flat_map(|done| shard(summary).cases(done.clone()))
-            })
-            .collect();
+        let done = |part: &&Part| {
+            let own = part.summary.targets.get(at).into_iter().flat_map(|target| target.done.iter());
+            own.flat_map(|positions| part.shard.cases(positions.clone())).collect_vec()
+        };
+        target.done = started.iter().flat_map(done).collect();
     }
-
-    let (mut out, scopes, is_hardware) =
-        (OutDir::open(out)?, whole.scopes(), whole.targets.iter().any(|target| target.hardware));
-    let mut ledger = Ledger { findings: &mut whole.findings, out: &mut out };
-    let all =
-        shards.iter().flat_map(|(folder, summary)| summary.findings.iter().map(move |finding| (*folder, finding)));
-    let mut copied = std::collections::HashSet::new();
-    for (root, finding) in all.sorted_by_cached_key(|(_, finding)| finding.rank()) {
-        let folder = finding.folder.as_deref().filter(|_| copied.insert((&finding.id, &finding.target)));
-        ledger.add(finding.clone(), folder.map(|folder| read_example(root, folder.as_ref())).transpose()?.as_ref())?;
-    }
-    ledger.close(&baseline, &scopes, is_hardware)?;
-    out.write_reports(&whole).map(|()| whole)
+    whole
 }
 
-fn shard(summary: &Summary) -> Shard {
-    summary.shard.unwrap_or(Shard::WHOLE)
+/// Each shard's next baseline has all of the user's comments. A killed shard wrote none, but may hold an older one.
+fn baseline(parts: &[Part]) -> Result<Baseline, Error> {
+    let started = parts.iter().filter(|part| part.summary.has_started());
+    let mut paths = started.sorted_by_key(|part| !part.summary.complete).map(|part| part.folder.join("baseline.toml"));
+    paths.find(|path| path.exists()).map_or_else(|| Ok(Baseline::default()), |path| Baseline::read(&path))
 }
 
 fn read_example(root: &Path, folder: &Path) -> Result<Finding, Error> {
     match folder.components().all(|part| matches!(part, Component::Normal(_))) {
         true => Finding::read(&root.join(folder)),
         false => Err(Error::Usage(format!("{}: the finding in {} is outside it", root.display(), folder.display()))),
-    }
-}
-
-/// Checks that the sorted `shards` are of one campaign, and are all of it.
-fn check(shards: &[(&PathBuf, Summary)]) -> Result<(), Error> {
-    let refuse = |cause: String| Err(Error::Usage(format!("cannot merge: {cause}")));
-    let Some((first_folder, first)) = shards.first() else { return refuse("there are no shards".to_owned()) };
-    for ((earlier_folder, earlier), (folder, summary)) in shards.iter().tuple_windows() {
-        let limits = |summary: &Summary| {
-            let settings = &summary.settings;
-            let (kernels, time) =
-                (settings.kernels.map(|kernels| kernels.to_string()), settings.time.map(|time| format!("{time}s")));
-            [
-                ("the number of shards", Some(shard(summary).count.to_string())),
-                ("--kernels", kernels),
-                ("--time", time),
-                ("the baseline's hash", settings.baseline.clone()),
-            ]
-        };
-        let limit = limits(first).into_iter().zip(limits(summary)).find(|(a, b)| a != b);
-        let limit = limit.map(|(a, b)| (a.0, a.1.unwrap_or_default(), b.1.unwrap_or_default()));
-        if let Some((what, a, b)) = first.difference(summary).or(limit) {
-            return refuse(format!("{what} is `{a}` in {}, and `{b}` in {}", first_folder.display(), folder.display()));
-        }
-        if shard(earlier) == shard(summary) {
-            return refuse(format!(
-                "{} and {} are both shard {}",
-                earlier_folder.display(),
-                folder.display(),
-                shard(summary)
-            ));
-        }
-    }
-    let count = shard(first).count;
-    let missing =
-        (0..count).filter(|index| shards.binary_search_by_key(index, |(_, summary)| shard(summary).index).is_err());
-    match missing.take(10).map(|index| Shard { index, count }).join(", ") {
-        named if named.is_empty() => Ok(()),
-        named => refuse(format!("{} of {count} shards are missing: {named}", count - shards.len() as u64)),
     }
 }

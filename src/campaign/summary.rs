@@ -9,7 +9,10 @@ use serde::{Deserialize, Serialize};
 use strum::Display;
 
 use super::Shard;
-use crate::{Coverage, Error, Kind, Outcome, Scope, Status, Target, Variant, finding::read_stored};
+use crate::{
+    Coverage, Error, Kind, Outcome, Scope, Status, Target, Variant,
+    finding::{FORMAT, read_stored},
+};
 
 /// What a campaign has done so far.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -128,6 +131,27 @@ impl Summary {
                 path.display()
             ))),
         }
+    }
+
+    /// The summary of a run that `error` kept from starting. It has no targets.
+    pub fn unstarted(seed: u64, shard: Option<Shard>, error: &Error) -> Self {
+        Self {
+            format: FORMAT,
+            ulpfuzz: crate::VERSION.to_owned(),
+            seed,
+            seconds: 0.0,
+            complete: false,
+            error: Some(error.to_string()),
+            settings: SettingsSummary::default(),
+            shard,
+            targets: Vec::new(),
+            findings: Vec::new(),
+        }
+    }
+
+    /// Whether its devices were there when it began.
+    pub fn has_started(&self) -> bool {
+        !self.targets.is_empty()
     }
 
     /// The exit status of the campaign. A target on which nothing was judged must not look clean.

@@ -44,7 +44,7 @@ fn a_campaign_that_judges_nothing_exits_4() {
 }
 
 /// The summary without its times, and the text of each file of each finding.
-fn timeless(desk: &Desk, out: &str) -> (Value, BTreeMap<String, String>) {
+pub fn timeless(desk: &Desk, out: &str) -> (Value, BTreeMap<String, String>) {
     let mut summary = desk.json(format!("{out}/summary.json"));
     summary["seconds"].take();
     let mut files = BTreeMap::new();
@@ -59,7 +59,8 @@ fn timeless(desk: &Desk, out: &str) -> (Value, BTreeMap<String, String>) {
 }
 
 /// The simulator's NaNs are not the reference's, so denying that freedom gives findings to work with.
-const WITH_FINDINGS: &str = "run --target ptx-sim --deny nan-bits --seed 7 --kernels 200 --inputs 64 --types f32,f16x2";
+pub const WITH_FINDINGS: &str =
+    "run --target ptx-sim --deny nan-bits --seed 7 --kernels 200 --inputs 64 --types f32,f16x2";
 
 #[test]
 fn counts_and_findings_do_not_depend_on_jobs_or_batches() {

@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::running::{Desk, findings};
 
 /// A desk with a stand-in for ptxas that does `action` to any module with a line that matches `pattern`.
-fn with_ptxas(pattern: &str, action: &str) -> Desk {
+pub fn with_ptxas(pattern: &str, action: &str) -> Desk {
     let desk = Desk::new();
     let body = format!(
         r#"for word; do

@@ -1,6 +1,7 @@
 //! The `ulpfuzz` command, as its users call it.
 
 mod amdgpu;
+mod baseline_files;
 mod campaigns;
 mod corpus;
 mod faults;
@@ -12,4 +13,6 @@ mod nightly;
 mod reducing;
 mod reports;
 mod running;
+mod shards;
 mod sweeps;
+mod unattended;

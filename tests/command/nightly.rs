@@ -56,7 +56,7 @@ fn the_page_leads_to_a_job_that_speaks_only_of_trouble() {
     if !failed.is_empty() {
         desk.write("ulpfuzz/baseline.toml", "");
         let woken = shell(&desk, job);
-        assert!(woken.status == 1 && woken.out.contains("report.html"), "{woken:?}");
+        assert!(woken.status == 1 && woken.out.contains("new finding"), "{woken:?}");
     }
 }
 

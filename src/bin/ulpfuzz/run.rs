@@ -85,6 +85,18 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<Status, Error> {
+    let (out, seed, shard) = (arguments.out.clone(), arguments.seed.unwrap_or(0), arguments.shard);
+    // An earlier run's reports must not pass for this one's, and `merge` must learn what became of a shard.
+    let owes_reports = if out.join("summary.json").exists() { !arguments.resume } else { shard.is_some() };
+    run_campaign(arguments).inspect_err(|error| {
+        if error.status() == Status::Missing && owes_reports {
+            // The missing device is the error to tell of.
+            _ = OutDir::write_failure(&out, &Summary::unstarted(seed, shard, error));
+        }
+    })
+}
+
+fn run_campaign(arguments: Arguments) -> Result<Status, Error> {
     let Arguments {
         targeting,
         novelty,
@@ -107,7 +119,8 @@ pub fn run(arguments: Arguments) -> Result<Status, Error> {
     let against = novelty.against(&targeting).map(open).transpose()?;
     baseline.check_devices(&targets)?;
 
-    let earlier = || (resume && out.join("summary.json").exists()).then(|| Summary::read(&out)).transpose();
+    let stored = || (resume && out.join("summary.json").exists()).then(|| Summary::read(&out)).transpose();
+    let earlier = || stored().map(|summary| summary.filter(Summary::has_started));
     // Small enough to type, and for any reader of JSON to hold.
     let seed = seed.or(earlier()?.map(|earlier| earlier.seed)).unwrap_or_else(|| RandomState::new().hash_one(()) >> 32);
     let cases = Cases::new(Settings { seed, filter: Filter { ops, types }, length, inputs }, &targets)?;

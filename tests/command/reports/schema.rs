@@ -36,7 +36,9 @@ fn real_summaries_conform_and_broken_ones_do_not() {
     desk.expect(1, &format!("{run} --kernels 16 --out new"));
     desk.expect(0, &format!("{run} --kernels 16 --time 1m --shard 0/1 --baseline new/baseline.toml --out known"));
     desk.expect(0, "merge known --out merged");
-    let mut summaries = ["new", "known", "merged"].map(|out| desk.json(format!("{out}/summary.json"))).to_vec();
+    desk.expect(3, "run --target vulkan --seed 1 --shard 0/2 --out missing");
+    let mut summaries =
+        ["new", "known", "merged", "missing"].map(|out| desk.json(format!("{out}/summary.json"))).to_vec();
     assert!(summaries[1]["findings"][0]["entry"].is_object());
     for (place, value) in [("/findings/0/status", json!("old")), ("/targets/0/results/wrong", json!(-1))] {
         let mut broken = summaries[0].clone();
@@ -44,5 +46,5 @@ fn real_summaries_conform_and_broken_ones_do_not() {
         summaries.push(broken);
     }
     let complaints = complaints(&desk, &summaries);
-    assert_eq!(complaints.iter().map(Vec::len).collect::<Vec<_>>(), [0, 0, 0, 1, 1], "{complaints:?}");
+    assert_eq!(complaints.iter().map(Vec::len).collect::<Vec<_>>(), [0, 0, 0, 0, 1, 1], "{complaints:?}");
 }
