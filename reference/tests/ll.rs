@@ -72,6 +72,7 @@ fn conversions_and_floats() {
     check(&[
         ("float", "sitofp i1 true to float", Some(0xbf80_0000)),
         ("float", "uitofp i8 -1 to float", Some(0x437f_0000)),
+        ("half", "uitofp ninf i32 -1 to half", None),
         ("i8", "fptosi float 128.0 to i8", None),
         ("i8", "%a = fptosi float -4.5 to i3; zext i3 %a to i8", Some(4)),
         ("i8", "%a = fptosi float 4.0 to i3; zext i3 %a to i8", None),

@@ -17,7 +17,7 @@ use super::{
     module::Scope,
     syntax::Cursor,
 };
-use crate::{Constant, Form, Modifier, Op, Operand, Predicate, Scalar};
+use crate::{Constant, Form, Modifier, Op, Operand, Predicate, Scalar, Value};
 
 /// What a name stands for.
 #[derive(Clone, Debug)]
@@ -58,7 +58,9 @@ pub struct Body<'a> {
     pub code: Code,
     pub scope: &'a Scope<'a>,
     pub mode: Mode<'a>,
-    pub values: FxHashMap<&'a str, Named>,
+    pub values: FxHashMap<String, Named>,
+    /// The first name that each value of the kernel was given.
+    pub names: FxHashMap<Value, String>,
     pub memory: Memory,
     pub contraction: RefCell<Contraction>,
     /// The parameters of the kernel that no parameter or load of the function has claimed yet.
@@ -69,6 +71,17 @@ impl<'a> Body<'a> {
     /// The next input of the kernel.
     pub fn claim(&mut self, ty: Ty) -> Data {
         Data { pieces: self.unclaimed.by_ref().take(ty.pieces().len()).collect(), ty }
+    }
+
+    /// Gives a value its name, which has its `%`.
+    pub fn define(&mut self, name: &str, value: Named) -> Result<()> {
+        if let Named::Data(data) = &value {
+            for piece in data.pieces.iter().filter_map(Operand::value) {
+                self.names.entry(piece).or_insert_with(|| name.to_owned());
+            }
+        }
+        let earlier = self.values.insert(name.to_owned(), value);
+        earlier.map_or(Ok(()), |_| Err(format!("`{}` is defined twice", name.escape_debug())))
     }
 
     /// Reads what follows the `=` of an instruction, or the whole of one that has no result.
@@ -95,7 +108,7 @@ impl<'a> Body<'a> {
                 rest.expect(",")?;
                 let (address, fresh) = (self.typed(rest)?.address()?.aligned(&ty, *rest)?, self.claim(ty));
                 let known = self.memory.load(address, fresh.clone())?;
-                self.input(known.unwrap_or(fresh))
+                self.input(known.unwrap_or(fresh), flags)
             }
             "store" => {
                 let [data, address] = self.list(rest)?;
@@ -114,6 +127,9 @@ impl<'a> Body<'a> {
                         return Ok(Some(Named::Index(index)));
                     }
                     (Named::Address(address), Ty::Pointer(_)) => return Ok(Some(Named::Address(address))),
+                    (Named::Data(integer), to) if integer.ty.integer_bits().is_ok() => {
+                        self.input(self.cast(opcode, &marks, integer, &to)?, flags)
+                    }
                     (operand, to) => self.cast(opcode, &marks, operand.data()?, &to)?,
                 }
             }
@@ -167,7 +183,7 @@ impl<'a> Body<'a> {
         operands.collect::<Result<Vec<_>>>()?.try_into().map_err(|_| String::new())
     }
 
-    fn data<const N: usize>(&mut self, rest: &mut Cursor<'a>) -> Result<[Data; N]> {
+    pub fn data<const N: usize>(&mut self, rest: &mut Cursor<'a>) -> Result<[Data; N]> {
         let operands = self.list::<N>(rest)?.into_iter().map(Named::data);
         operands.collect::<Result<Vec<_>>>()?.try_into().map_err(|_| String::new())
     }
@@ -216,69 +232,6 @@ impl<'a> Body<'a> {
             self.float(Form::new(Op::Select, ty).from(self.code.out.type_of(condition)), flags, &[condition, a, b])
         };
         Ok(Data { pieces: a.pieces.iter().zip(&b.pieces).enumerate().map(choose).try_collect()?, ty: a.ty })
-    }
-
-    fn on_elements(&mut self, opcode: &str, rest: &mut Cursor<'a>) -> Result<Data> {
-        let [vector, second] = self.data(rest)?;
-        let Ty::Vector(_, element) = &vector.ty else { return Err("expected a vector".to_owned()) };
-        let third = if opcode == "extractelement" {
-            None
-        } else {
-            rest.expect(",").and_then(|()| self.data::<1>(rest)).map(Some)?
-        };
-        let (code, mut scalars) = (&self.code, self.code.scalars(&vector));
-        let scalar = code.out.type_of(scalars[0]).scalar;
-        let position =
-            |index: &Data| index.constant().map(|at| at as usize).ok_or("the index of an element is no constant");
-        match (opcode, third) {
-            ("extractelement", _) => {
-                let picked = scalars.get(position(&second)?).copied().unwrap_or_else(|| code.poison(scalar.into()));
-                Ok(code.gather((**element).clone(), &[picked]))
-            }
-            ("insertelement", Some([index])) if second.ty == **element => {
-                match scalars.get_mut(position(&index)?) {
-                    Some(slot) => *slot = second.pieces[0],
-                    None => scalars.fill(code.poison(scalar.into())),
-                }
-                Ok(code.gather(vector.ty.clone(), &scalars))
-            }
-            ("shufflevector", Some([mask])) if second.ty == vector.ty && matches!(mask.ty, Ty::Vector(..)) => {
-                scalars.extend(code.scalars(&second));
-                let pick = |index: Operand| match index {
-                    Operand::Constant(at) => scalars.get(at.elements()[0] as usize).copied(),
-                    Operand::Value(_) => None,
-                };
-                let picked =
-                    code.scalars(&mask).into_iter().map(|index| pick(index).unwrap_or_else(|| code.undef(scalar)));
-                Ok(code.gather(mask.ty.of((**element).clone()), &picked.collect_vec()))
-            }
-            _ => Err("the operands have the wrong types".to_owned()),
-        }
-    }
-
-    fn on_fields(&mut self, opcode: &str, rest: &mut Cursor<'a>) -> Result<Data> {
-        let [mut whole] = self.data(rest)?;
-        let inserted = if opcode == "insertvalue" {
-            rest.expect(",").and_then(|()| self.data::<1>(rest)).map(Some)?
-        } else {
-            None
-        };
-        let (mut ty, mut start) = (&whole.ty, 0);
-        while !rest.ahead(1).starts_with('!') && rest.eat(",") {
-            let at = rest.number()? as usize;
-            let field = ty.parts().nth(at).filter(|_| ty.lanes().is_none()).ok_or("there is no such field")?.1;
-            start += ty.parts().take(at).map(|(_, earlier)| earlier.pieces().len()).sum::<usize>();
-            ty = field;
-        }
-        let field = start..start + ty.pieces().len();
-        match inserted {
-            None => Ok(Data { ty: ty.clone(), pieces: whole.pieces[field].to_vec() }),
-            Some([inserted]) if inserted.ty == *ty => {
-                whole.pieces[field].copy_from_slice(&inserted.pieces);
-                Ok(whole)
-            }
-            Some(_) => Err("the field has another type".to_owned()),
-        }
     }
 
     /// `getelementptr`.

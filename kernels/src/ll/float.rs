@@ -99,11 +99,13 @@ impl Body<'_> {
         Ok(Named::Data(data))
     }
 
-    /// A parameter or load, in a function whose attributes may promise that there is no NaN or no infinity.
-    pub fn input(&self, data: Data) -> Data {
+    /// A value that no float instruction made, of which `flags` or the function's attributes may promise that it is no
+    /// NaN or no infinity.
+    pub fn input(&self, data: Data, flags: EnumSet<Modifier>) -> Data {
         let promises = [(Modifier::Nnan, "nan"), (Modifier::Ninf, "inf")].into_iter();
-        let classes =
-            promises.filter(|promise| self.mode.flags.contains(promise.0)).filter_map(|(_, name)| class_mask(name));
+        let classes = promises
+            .filter(|promise| (self.mode.flags | flags).contains(promise.0))
+            .filter_map(|(_, name)| class_mask(name));
         self.excluding(data, classes.sum())
     }
 

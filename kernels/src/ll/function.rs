@@ -1,14 +1,16 @@
-//! One definition: its header, its statements in turn, and the kernel that they make.
+//! One definition: its statements in turn, and the kernel that they make.
 
 use std::cell::RefCell;
 
+use enumset::EnumSet;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
-    Param, Result, Signature, Ty,
+    Result, Signature, Ty,
     body::{Body, Named},
     data::{Code, Data},
+    header::Header,
     marks::Marks,
     memory::{Address, Base, Cell, Index, Memory},
     mode::Mode,
@@ -32,30 +34,13 @@ pub struct Reading {
     pub overstates_poison: bool,
 }
 
-/// A parameter or the returned value, as the header has it.
-struct Declared<'a> {
-    ty: Ty,
-    marks: Marks<'a>,
-    name: Option<&'a str>,
-}
-
-impl Declared<'_> {
-    fn param(&self) -> Result<Param> {
-        if !matches!(self.ty, Ty::Pointer(_) | Ty::Void) && !self.ty.is_made_of(Ty::is_native) {
-            return Err(format!("a `{}` as a parameter or result is not read", self.ty));
-        }
-        Ok(Param { ty: self.ty.clone(), attributes: self.marks.passing()? })
-    }
-}
-
 pub fn read<'a>(definition: &Definition<'a>, scope: &'a Scope<'a>) -> std::result::Result<Reading, TextError> {
     let in_header = |cause: String| definition.define.position.error(cause);
     let statements = statements(definition.body);
-    let (mut body, mut signature, returns) = start(definition, scope, &statements).map_err(in_header)?;
-    let (mut returned, mut names) = (None, FxHashMap::default());
-    for (name, named) in body.values.iter().sorted_by_key(|entry| entry.0) {
-        note_name(&mut names, name, named);
-    }
+    let header = Header::read(definition, scope).map_err(in_header)?;
+    let mut signature = header.signature().map_err(in_header)?;
+    let mut body = start(&header, scope, &statements).map_err(in_header)?;
+    let (returns, mut returned) = (&header.returns, None);
     for (at, mut statement) in statements.iter().copied().enumerate() {
         let position = statement.0[0].position;
         let next = statements.get(at + 1).map_or("", Cursor::peek);
@@ -75,10 +60,7 @@ pub fn read<'a>(definition: &Definition<'a>, scope: &'a Scope<'a>) -> std::resul
             (name, "=") => {
                 statement.split(2);
                 let value = body.instruction(statement)?.ok_or("this instruction has no result")?;
-                note_name(&mut names, name, &value);
-                body.values
-                    .insert(name, value)
-                    .map_or(Ok(()), |_| Err(format!("`{}` is defined twice", name.escape_debug())))
+                body.define(name, value)
             }
             _ => body.instruction(statement).map(|_| ()),
         };
@@ -88,7 +70,7 @@ pub fn read<'a>(definition: &Definition<'a>, scope: &'a Scope<'a>) -> std::resul
     signature.loads = body.memory.loads.iter().filter_map(Cell::access).collect();
     signature.stores = body.memory.stores.iter().filter_map(Cell::access).collect();
     signature.thread = body.memory.thread;
-    finish(body, signature, returned, &names, definition.name).map_err(in_header)
+    finish(body, signature, returned, definition.name).map_err(in_header)
 }
 
 fn too_long() -> String {
@@ -120,48 +102,16 @@ fn statements(mut body: Cursor) -> Vec<Cursor> {
     std::iter::from_fn(statement).collect()
 }
 
-/// Reads the header, and makes a kernel that has a parameter for each of the function's, and for each load.
-fn start<'a>(
-    definition: &Definition<'a>,
-    scope: &'a Scope<'a>,
-    statements: &[Cursor<'a>],
-) -> Result<(Body<'a>, Signature, Declared<'a>)> {
-    if scope.is_big_endian {
-        return Err("a big-endian data layout is not read".to_owned());
-    }
-    if definition.params.texts().contains(&"...") {
-        return Err("a variadic function is not read".to_owned());
-    }
-    let mut before_name = definition.before_name;
-    let returns = Declared { marks: Marks::read(&mut before_name), ty: before_name.ty(&scope.types)?, name: None };
-    let declare = |mut item: Cursor<'a>| {
-        let (ty, marks) = (item.ty(&scope.types)?, Marks::read(&mut item));
-        Ok(Declared { ty, marks, name: Some(item.peek()).filter(|name| name.starts_with('%')) })
-    };
-    let params = definition.params.items().take(MAX_PARAMS + 1).map(declare).collect::<Result<Vec<_>>>()?;
-
-    let mut attributes = Marks::read_all(definition.attributes);
-    let groups = attributes.0.iter().map(|mark| mark.0).unique().filter_map(|name| scope.groups.get(name));
-    attributes.0.extend(groups.flat_map(|group| group.0.clone()).collect_vec());
-    let convention = returns.marks.convention();
-    let signature = Signature {
-        is_kernel: scope.kernels.contains(definition.name)
-            || convention.as_ref().is_some_and(|name| name.ends_with("_kernel")),
-        convention,
-        params: params.iter().map(Declared::param).try_collect()?,
-        returns: returns.param()?,
-        attributes: attributes.strings().map(|(key, value)| (key.to_owned(), value.to_owned())).collect(),
-        ..Signature::default()
-    };
-
+/// Starts a kernel that has a parameter for each of the function's, and for each load.
+fn start<'a>(header: &Header<'a>, scope: &'a Scope<'a>, statements: &[Cursor<'a>]) -> Result<Body<'a>> {
     let loaded = statements.iter().copied().filter_map(|mut load| {
         load.split(if load.ahead(1) == "=" { 2 } else { 0 });
         load.eat("load").then(|| Marks::read(&mut load))?;
         load.ty(&scope.types).ok()
     });
-    let inputs = params.iter().map(|param| param.ty.clone()).chain(loaded).flat_map(|ty| ty.pieces());
+    let inputs = header.params.iter().map(|param| param.ty.clone()).chain(loaded).flat_map(|ty| ty.pieces());
     let inputs = inputs.take(MAX_PARAMS + 1).collect_vec();
-    if params.len().max(inputs.len()) > MAX_PARAMS {
+    if header.params.len().max(inputs.len()) > MAX_PARAMS {
         return Err(too_long());
     }
     let code = Code::new(&inputs);
@@ -169,36 +119,23 @@ fn start<'a>(
         unclaimed: code.out.params().into_iter(),
         code,
         scope,
-        mode: Mode::new(&attributes)?,
+        mode: Mode::new(&header.attributes)?,
         values: FxHashMap::default(),
+        names: FxHashMap::default(),
         memory: Memory::default(),
         contraction: RefCell::default(),
     };
-    // A parameter with no name is known by the next number.
-    let mut unnamed = 0;
-    for (at, param) in params.iter().enumerate() {
+    for (at, param) in header.params.iter().enumerate() {
         let value = match &param.ty {
             Ty::Pointer(_) => Named::Address(Address { base: Base::Param(at), bytes: Index::default() }),
             ty => {
                 let data = body.claim(ty.clone());
-                body.restricted(Named::Data(body.input(data)), &param.marks)?
+                body.restricted(Named::Data(body.input(data, EnumSet::new())), &param.marks)?
             }
         };
-        let number = format!("%{unnamed}");
-        let name = param.name.or_else(|| definition.body.texts().find(|text| *text == number));
-        unnamed = param
-            .name
-            .map_or(Ok(unnamed), |name| name[1..].parse::<u32>().map(u64::from))
-            .map_or(unnamed, |last| last + 1);
-        body.values.extend(name.map(|name| (name, value)));
+        body.define(&param.name, value)?;
     }
-    Ok((body, signature, returns))
-}
-
-fn note_name<'a>(names: &mut FxHashMap<Value, &'a str>, name: &'a str, named: &Named) {
-    if let Named::Data(data) = named {
-        data.pieces.iter().filter_map(Operand::value).for_each(|value| _ = names.entry(value).or_insert(name));
-    }
+    Ok(body)
 }
 
 /// A name of IR, with its sigil, as one of the kernel language.
@@ -213,13 +150,7 @@ fn identifier(name: &str) -> String {
     if is_keyword || !word.starts_with(|c: char| c.is_ascii_alphabetic()) { format!("v{word}") } else { word }
 }
 
-fn finish(
-    body: Body,
-    signature: Signature,
-    returned: Data,
-    names: &FxHashMap<Value, &str>,
-    name: &str,
-) -> Result<Reading> {
+fn finish(body: Body, signature: Signature, returned: Data, name: &str) -> Result<Reading> {
     let stored = body.memory.stores.iter().filter(|cell| cell.access().is_some()).map(|cell| &cell.data);
     let results = [&returned].into_iter().chain(stored).flat_map(|data| data.pieces.clone()).collect_vec();
     if results.is_empty() {
@@ -233,7 +164,7 @@ fn finish(
 
     let mut taken = FxHashSet::default();
     for value in (0..kernel.value_count()).map(Value) {
-        let mut name = names.get(&value).map_or(format!("t{}", value.0), |name| identifier(name));
+        let mut name = body.names.get(&value).map_or(format!("t{}", value.0), |name| identifier(name));
         while !taken.insert(name.clone()) {
             name = format!("{name}_{}", value.0);
         }

@@ -1,11 +1,13 @@
 //! Reading LLVM IR: each straight-line function as a kernel, with what it takes to call or launch the function itself.
 
+mod aggregate;
 mod body;
 mod cast;
 mod constant;
 mod data;
 mod float;
 mod function;
+mod header;
 mod integer;
 mod intrinsic;
 mod lexer;

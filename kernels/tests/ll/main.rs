@@ -68,6 +68,12 @@ fn a_function_is_handed_on_as_it_was_written() {
 }
 
 #[test]
+fn a_parameter_with_no_name_has_the_next_number() {
+    let text = "define float @f(float, float %a, float %1, float) { %4 = fsub float %2, %0 ret float %4 }";
+    assert_eq!(body(text), "v4 = sub.f32 v2, v0");
+}
+
+#[test]
 fn constants_keep_every_bit() {
     for (ty, written, bits) in [
         ("float", "0x7FF4000000000000", "f32 0x7fa00000"),
