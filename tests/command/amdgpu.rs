@@ -82,11 +82,12 @@ fn a_result_is_wrong_only_if_it_is_for_every_value_of_an_approximation() {
     let desk = Desk::new();
     // LLVM 14 makes this a bare `v_sqrt_f32`, of a number in [1, 2).
     let body = "x = and.u32 a, 0x007fffff\ny = or.u32 x, 0x3f800000\nf = bitcast.f32 y\nr = sqrt.f32 f\nreturn r, x";
-    desk.write("root.ulp", format!("kernel root(a: u32) {{\n{body}\n}}\n"));
+    let first = "kernel first(a: f64, b: f64) {\nr = add.f64 a, b\nreturn r\n}";
+    desk.write("root.ulp", format!("{first}\nkernel root(a: u32) {{\n{body}\n}}\n"));
     for (ulp, status) in [(1, 0), (-1, 0), (2, 1)] {
         plant(&desk, 14, &format!(r"s/v_sqrt_f32_e32 (v[0-9]+).*/&\nv_add_u32 \1, {ulp}, \1/"));
         let out = desk.expect(status, "check root.ulp --target amdgpu-sim,llc=./llc").out;
-        assert!(!out.contains(" 0 unjudged") || status == 1, "{out}");
+        assert!(status == 1 || out.contains("2048 exact, 0 allowed, 2048 unjudged"), "{out}");
     }
 }
 
