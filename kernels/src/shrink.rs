@@ -17,8 +17,10 @@ pub struct Example {
 /// What a step does to the results.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Effect {
-    /// They are the same, unless a modifier that mattered went.
+    /// They are the same, if the values that the step was given are those that were computed.
     Same,
+    /// They are the same, unless a modifier that mattered went.
+    Plainer,
     /// One of the values that they came from is returned in their place.
     Earlier,
     /// They are of another calculation.

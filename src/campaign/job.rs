@@ -54,7 +54,9 @@ impl Campaign<'_> {
         let usual = self.targets.iter().map(Target::usual_batch).min().unwrap_or(1);
         let size =
             self.limits.batch.unwrap_or(usual).min(BATCH_LANES / self.cases.settings.inputs.max(1)).max(1) as u64;
-        loop {
+        // The first modules are small, so that a compiler with many bugs shows some of them at once.
+        let least = if self.limits.batch.is_some() { size } else { size.min(BLOCK) };
+        for size in std::iter::successors(Some(least), |last| Some(size.min(2 * last))) {
             let first = next.fetch_add(size, Relaxed);
             if shard.case(first) >= end {
                 return;

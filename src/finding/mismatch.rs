@@ -71,8 +71,12 @@ impl Mismatch {
 
     /// Whether both got the same wrong element, but for the bits of a NaN.
     pub(crate) fn is_obtained_alike(&self, other: &Self) -> bool {
-        let [own, other] = [self, other].map(|mismatch| mismatch.elements()[1]);
-        agree(own.ty().scalar, own.elements()[0], other.elements()[0])
+        are_alike(self.elements()[1], other.elements()[1])
+    }
+
+    /// The same, of the required element.
+    pub(crate) fn is_required_alike(&self, other: &Self) -> bool {
+        are_alike(self.elements()[0], other.elements()[0])
     }
 
     /// The kernel with a run line that expects the required results.
@@ -81,6 +85,10 @@ impl Mismatch {
             Expectation { lane: 0, position: Position::default(), results: self.required.clone(), any_nan: Vec::new() };
         Test { kernel: self.kernel.clone(), inputs: Columns::single(&self.inputs), expectations: vec![expectation] }
     }
+}
+
+fn are_alike(a: Constant, b: Constant) -> bool {
+    agree(a.ty().scalar, a.elements()[0], b.elements()[0])
 }
 
 /// Prints the input and the wrong result, a line each.

@@ -19,6 +19,8 @@ const HARD_LANES: usize = 2_048;
 const UNIFORM_LANES: usize = 128;
 /// A kernel is grossly wrong if one in this many uniformly random inputs gives a wrong value.
 const GROSS: usize = 8;
+/// It is so too if it gives wrong values, and has this many symptoms in all.
+const GROSS_SYMPTOMS: usize = 4;
 
 /// A theory that holds, and on how many other inputs it was tested and bore out.
 #[derive(Clone, Debug)]
@@ -60,7 +62,8 @@ impl Habits {
         Self {
             supported: Theory::all().filter_map(|theory| Support::new(theory, &case, &outputs, rules)).collect(),
             is_ever_wrong: !wrong.is_empty(),
-            is_grossly_wrong: gross.count() * GROSS >= UNIFORM_LANES,
+            is_grossly_wrong: gross.count() * GROSS >= UNIFORM_LANES
+                || symptoms.contains(&Symptom::Value) && symptoms.iter().unique().count() >= GROSS_SYMPTOMS,
             rounds_wrongly: symptoms.contains(&Symptom::Rounding),
         }
     }

@@ -5,6 +5,7 @@ mod blame;
 mod company;
 mod habits;
 mod locate;
+mod naming;
 mod reduce;
 mod script;
 mod signature;
@@ -200,45 +201,7 @@ impl<'a> Triage<'a> {
     }
 
     async fn name(&self, place: usize, lane: usize, reduction: Reduction) -> Lead {
-        let (core, rules) = (&reduction.core.case.kernel, self.bench.target.rules);
-        let signature = match reduction.core.mismatch().filter(|_| reduction.faulty_rules.is_empty()) {
-            Some(_) if signature::is_plain(core) => Signature::of(&reduction, Some(&*self.habits(core).await), rules),
-            Some(_) => self
-                .wrongly_folded(&reduction.core.folded(rules))
-                .await
-                .map_or_else(|| Signature::of(&reduction, None, rules), |single| Signature::of_folding(&single)),
-            None => Signature::of(&reduction, None, rules),
-        };
-        Lead { place, lane, signature, reduction, company: None }
-    }
-
-    /// An instruction, among several, that is wrong because of its literal even when alone, if only on other inputs. What a
-    /// compiler folds it to sets off other rewrites, and each would be a finding.
-    async fn wrongly_folded(&self, kernel: &Kernel) -> Option<Kernel> {
-        for (value, instruction) in kernel.instructions().filter(|_| kernel.body.len() > 1) {
-            let single = kernel.piece(&[value], |member| member == value).kernel;
-            let plain = Kernel { ftz: kernel.ftz.clone(), ..instruction.form.kernel() };
-            let has_literal = (1..instruction.operands.len()).contains(&instruction.inputs().count());
-            if has_literal && self.habits(&single).await.is_ever_wrong && !self.habits(&plain).await.is_ever_wrong {
-                return Some(single);
-            }
-        }
-        None
-    }
-
-    async fn habits(&self, kernel: &Kernel) -> Rc<Habits> {
-        loop {
-            let known = self.habits.borrow().get(kernel).cloned();
-            match known {
-                Some(Some(habits)) => return habits,
-                Some(None) => _ = self.bench.in_next_round(Vec::new()).await,
-                None => {
-                    self.habits.borrow_mut().insert(kernel.clone(), None);
-                    let habits = Habits::of(&self.bench, kernel).await;
-                    self.habits.borrow_mut().insert(kernel.clone(), Some(habits.into()));
-                }
-            }
-        }
+        Lead { place, lane, signature: self.signature(&reduction).await, reduction, company: None }
     }
 
     /// The lead of a failure that does not come when its kernel is alone.

@@ -1,18 +1,16 @@
-//! What makes two failures one finding. `docs/findings.md` gives the rules, and `tests/grouping/` pins them.
+//! The words of a finding's id and title.
 //!
 //! Stored baselines hold these ids, so a change to the words here makes known bugs new until their entries are replayed.
 
 use enumset::EnumSet;
 use itertools::Itertools;
-use kernels::{Constant, Form, Instruction, Kernel, Modifier, Op, Scalar};
-use reference::Rules;
+use kernels::{Constant, Form, Instruction, Kernel, Modifier, Op, Scalar, Via};
 use strum::EnumMessage;
 
 use super::{
-    habits::Habits,
-    reduce::Reduction,
     specimen::{Evidence, gist},
-    symptom::{Symptom, are_adjacent, literals},
+    symptom::{Symptom, literals},
+    theory::Theory,
 };
 use crate::{Fault, Kind};
 
@@ -27,39 +25,99 @@ pub struct Signature {
     pub is_subsumed: bool,
 }
 
+/// How a kernel's results are wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Way {
+    Theory(Theory),
+    Symptom(Symptom),
+    /// On a NaN or an infinity, in an instruction that is wrong on most else too.
+    Special,
+    /// In the sign of a zero that it passes on.
+    PassedZeroSign,
+    /// In any way.
+    Wrong,
+}
+
+impl Way {
+    /// Its word in an id, and its phrase in a title.
+    fn words(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Theory(theory) => theory.name(),
+            Self::Symptom(symptom) => (symptom.into(), symptom.get_documentation().unwrap_or_default()),
+            Self::Special => ("special", "is wrong on a NaN or an infinity"),
+            Self::PassedZeroSign => ("passed-zero", "passes on a zero of the wrong sign"),
+            Self::Wrong => ("wrong", "gives wrong results"),
+        }
+    }
+}
+
 impl Signature {
     /// `way` is a word for the id and a phrase for the title. `detail` tells apart what the words do not.
     fn new(subject: &str, way: (&str, &str), detail: &str) -> Self {
         const MOST_WORDS: usize = 4;
         let words = subject.split(|letter: char| !letter.is_ascii_alphanumeric());
-        let words = words.filter(|word| !["", "a", "an", "and", "or", "of", "then", "with"].contains(word));
+        let words = words.filter(|word| !["", "a", "an", "and", "or", "of", "the", "then", "with"].contains(word));
         let hash = blake3::hash([subject, way.0, detail].join("\n").as_bytes()).to_hex();
         let detail = if detail.is_empty() { String::new() } else { format!(": {detail}") };
         Self {
-            id: format!("{}-{}-{}", words.take(MOST_WORDS).join("-"), way.0, &hash[..8]),
+            id: format!("{}-{}-{}", words.take(MOST_WORDS).join("-").to_lowercase(), way.0, &hash[..8]),
             title: format!("{subject} {}{detail}", way.1),
             is_subsumed: false,
         }
     }
 
+    pub(super) fn subsumed(self) -> Self {
+        Self { is_subsumed: true, ..self }
+    }
+
+    pub(super) fn of(kernel: &Kernel, way: Way) -> Self {
+        Self::new(&subject(kernel), way.words(), "")
+    }
+
+    pub(super) fn of_rules(rules: &[Via]) -> Self {
+        Self::new(&format!("the lowering {}", rules.iter().join(", ")), Way::Wrong.words(), "")
+    }
+
+    /// Of a mode that reaches too far, and so shows in every operation.
+    pub(super) fn of_leaked_flushing(kernel: &Kernel) -> Self {
+        let is_conversion = kernel.body.iter().all(|instruction| instruction.form.op == Op::Cvt);
+        Self::new(
+            if is_conversion { "cvt" } else { "arithmetic" },
+            ("flush-leak", "flushes a type that ftz leaves out"),
+            "",
+        )
+    }
+
+    pub(super) fn of_fault(kernel: &Kernel, fault: &Fault) -> Self {
+        // Many kernels combine to the one node that LLVM cannot select, which its message names.
+        let node = fault.log.lines().next().and_then(|line| line.split_once(" = ")?.1.split_whitespace().next());
+        let node = node.filter(|node| {
+            kernel.body.len() > 1 && node.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
+        });
+        Self::failing(
+            &node.map_or_else(|| subject(kernel), |node| format!("the node {}", node.replace('_', " "))),
+            fault,
+        )
+    }
+
     /// Of a failure that needs the other kernels of its module.
-    pub fn in_company(evidence: &Evidence) -> Self {
+    pub(super) fn in_company(evidence: &Evidence) -> Self {
         Self::of_evidence("a module of several kernels", evidence)
     }
 
     /// Of a failure that did not come again.
-    pub fn unrepeated(evidence: &Evidence) -> Self {
+    pub(super) fn unrepeated(evidence: &Evidence) -> Self {
         Self::of_evidence("an unrepeatable run", evidence)
     }
 
     fn of_evidence(subject: &str, evidence: &Evidence) -> Self {
         match evidence {
-            Evidence::Wrong(_) => Self::new(subject, WRONG, ""),
-            Evidence::Failed(fault) => Self::of_fault(subject, fault),
+            Evidence::Wrong(_) => Self::new(subject, Way::Wrong.words(), ""),
+            Evidence::Failed(fault) => Self::failing(subject, fault),
         }
     }
 
-    fn of_fault(subject: &str, fault: &Fault) -> Self {
+    fn failing(subject: &str, fault: &Fault) -> Self {
         let phrase = match fault.kind {
             Kind::Hang => "hangs the compiler or device",
             Kind::Crash => "crashes the compiler or device",
@@ -67,44 +125,7 @@ impl Signature {
         };
         Self::new(subject, (&fault.kind.to_string(), phrase), &gist(fault))
     }
-
-    /// Of a failure that follows from the wrong folding of the one instruction of `kernel`.
-    pub fn of_folding(kernel: &Kernel) -> Self {
-        Self { is_subsumed: true, ..Self::new(&subject(kernel), WRONG, "") }
-    }
-
-    /// Of a reduced failure. `habits` are those of its core, if that [`is_plain`].
-    pub fn of(reduction: &Reduction, habits: Option<&Habits>, rules: Rules) -> Self {
-        let core = &reduction.core;
-        let subject = subject(&core.case.kernel);
-        let (mismatch, habits) = match (&core.evidence, habits) {
-            _ if !reduction.faulty_rules.is_empty() => {
-                return Self::new(&format!("the lowering {}", reduction.faulty_rules.iter().join(", ")), WRONG, "");
-            }
-            (Evidence::Failed(fault), _) => return Self::of_fault(&subject, fault),
-            // A rewrite that matches on constants or neighbours is one bug, whatever the inputs make of it.
-            (Evidence::Wrong(_), None) => return Self::new(&self::subject(&core.folded(rules)), WRONG, ""),
-            (Evidence::Wrong(mismatch), Some(habits)) => (mismatch, habits),
-        };
-        if let Some(support) = habits.explaining(mismatch, rules) {
-            return Self::new(&subject, support.theory.name(), "");
-        }
-        let (own, [required, obtained]) = (mismatch.symptom(), mismatch.elements());
-        let is_off_by_one = are_adjacent(required.ty().scalar, required.elements()[0], obtained.elements()[0]);
-        let words = |symptom: Symptom| (symptom.into(), symptom.get_documentation().unwrap_or_default());
-        let way = match () {
-            () if habits.is_grossly_wrong && mismatch.has_special_operand() => {
-                ("special", "is wrong on a NaN or an infinity")
-            }
-            () if habits.is_grossly_wrong => words(Symptom::Value),
-            () if habits.rounds_wrongly && is_off_by_one => words(Symptom::Rounding),
-            () => words(own),
-        };
-        Self { is_subsumed: way != words(own), ..Self::new(&subject, way, "") }
-    }
 }
-
-const WRONG: (&str, &str) = ("wrong", "gives wrong results");
 
 /// Whether the kernel is one instruction on operands of which a compiler knows nothing.
 pub fn is_plain(kernel: &Kernel) -> bool {
@@ -128,7 +149,11 @@ fn subject(kernel: &Kernel) -> String {
             format!("{} {operands}", family(only.form))
         }
         ([earlier @ .., last], _) => {
-            let earlier = earlier.iter().map(|step| wider_family(step.form)).sorted().dedup().join(" and ");
+            // Compilers look through a negation, so it is part of a pattern only if there is little else.
+            let is_named =
+                |step: &&&Instruction| step.form.op != Op::Neg || earlier.iter().all(|step| step.form.op == Op::Neg);
+            let earlier =
+                earlier.iter().filter(is_named).map(|step| wider_family(step.form)).sorted().dedup().join(" and ");
             format!("{earlier} then {}", wider_family(last.form))
         }
     }
@@ -141,6 +166,8 @@ fn family(form: Form) -> &'static str {
         Op::Minimum | Op::Maximum => "minimum or maximum",
         op if op.is_min_max() => "minnum or maxnum",
         Op::Is(_) => "a class test",
+        Op::And => "bitwise and",
+        Op::Or => "bitwise or",
         Op::Cmp(_) if !from.is_float() => "integer cmp",
         Op::Add | Op::Sub | Op::Mul if !to.is_float() => "integer arithmetic",
         Op::Cvt => match (from.format(), to.format()) {

@@ -93,6 +93,7 @@ impl Specimen {
             (Evidence::Wrong(before), Trial::Ran(outputs, wrong)) => {
                 let is_same = |after: &Mismatch| match effect {
                     Effect::Same => after.is_obtained_alike(before),
+                    Effect::Plainer => after.is_obtained_alike(before) && after.is_required_alike(before),
                     Effect::Earlier => true,
                     Effect::Other => after.symptom() == before.symptom(),
                 };
@@ -117,8 +118,12 @@ pub fn gist(fault: &Fault) -> String {
     let lines = || fault.log.lines().filter(|_| fault.kind != Kind::Hang).map(str::split_whitespace);
     let marked = lines().map(|words| words.skip_while(|word| !is_marker(word))).find_map(|words| {
         // Where the particulars come first, as in "error: line 5: ...", the message is behind them.
-        let words = words.enumerate().take_while(|&(at, word)| at < 3 || !is_particular(word));
-        Some(words.map(|(_, word)| word).collect_vec()).filter(|words| !words.is_empty())
+        let mut plain = 0;
+        let words = words.filter(|&word| word != "line").take_while(|word| {
+            plain += usize::from(!is_particular(word));
+            plain < 3 || !is_particular(word)
+        });
+        Some(words.collect_vec()).filter(|words| !words.is_empty())
     });
     let words = marked.or_else(|| Some(lines().next()?.collect())).unwrap_or_default();
     let plain = words.into_iter().filter(|word| !is_particular(word));
@@ -141,7 +146,7 @@ mod tests {
                 "ptxas /tmp/a.ptx, line 23; error   : Modifier '.NaN' requires .target sm_80",
                 "error Modifier NaN requires target",
             ),
-            ("error: line 5: Capability Kernel is needed by %12", "error line Capability Kernel is needed by"),
+            ("error: line 5: Capability Kernel is needed by %12", "error Capability Kernel is needed by"),
             ("the worker ended with signal: 11 (SIGSEGV)\nnoise", "the worker ended with signal SIGSEGV"),
             ("", ""),
         ];

@@ -1,0 +1,155 @@
+//! Choosing the signature of a reduced failure: the broadest account of it that holds. `docs/findings.md` has the rules.
+
+use std::rc::Rc;
+
+use itertools::Itertools;
+use kernels::{Columns, Constant, Kernel, Modifier, Scalar, Value};
+use reference::{Oracle, Rules, Verdict};
+
+use super::{
+    Triage,
+    habits::Habits,
+    reduce::Reduction,
+    signature::{Signature, Way, is_plain},
+    specimen::{Evidence, Specimen},
+    symptom::{Symptom, are_adjacent, float_operands},
+};
+use crate::Mismatch;
+
+impl Triage<'_> {
+    pub(super) async fn signature(&self, Reduction { core, faulty_rules, .. }: &Reduction) -> Signature {
+        let (kernel, rules) = (&core.case.kernel, self.bench.target.rules);
+        let mismatch = match &core.evidence {
+            _ if !faulty_rules.is_empty() => return Signature::of_rules(faulty_rules),
+            Evidence::Failed(fault) => return Signature::of_fault(kernel, fault),
+            Evidence::Wrong(mismatch) => mismatch,
+        };
+        if subnormal_formats(mismatch).any(|format| !kernel.ftz.is_empty() && !kernel.ftz.contains(&format))
+            && is_flushed(mismatch, rules)
+        {
+            return Signature::of_leaked_flushing(kernel).subsumed();
+        }
+        if let [only] = &kernel.body[..] {
+            let bare = only.form.without(Modifier::FTZ | Modifier::FLAGS).kernel();
+            let is_bare = is_plain(kernel) && kernel.ftz.is_empty() && !only.form.has(Modifier::FTZ | Modifier::FLAGS);
+            let habits = if is_bare { None } else { Some(self.habits(&bare).await) };
+            if let Some(habits) = habits.filter(|habits| habits.is_grossly_wrong) {
+                return self.of_one_instruction(&bare, mismatch, &habits).subsumed();
+            }
+        }
+        if is_plain(kernel) {
+            return self.of_one_instruction(kernel, mismatch, &*self.habits(kernel).await);
+        }
+        // A rewrite that matches on constants or neighbours is one bug, whatever the inputs make of it.
+        let folded = core.folded(rules);
+        match (self.wrongly_folded(&folded).await, lost_zero_sign(core, mismatch, rules)) {
+            (Some(single), _) => Signature::of(&single, Way::Wrong).subsumed(),
+            (None, Some(origin)) => Signature::of(&origin, Way::PassedZeroSign).subsumed(),
+            (None, None) => Signature::of(&folded, Way::Wrong),
+        }
+    }
+
+    fn of_one_instruction(&self, kernel: &Kernel, mismatch: &Mismatch, habits: &Habits) -> Signature {
+        let (own, [required, obtained]) = (mismatch.symptom(), mismatch.elements());
+        let form = mismatch.kernel.body[0].form;
+        let operands = mismatch.kernel.body[0].operands.iter().map(|operand| match operand {
+            kernels::Operand::Value(value) => mismatch.inputs[value.0],
+            kernels::Operand::Constant(constant) => *constant,
+        });
+        if let Some(support) =
+            habits.explaining(&Mismatch { inputs: operands.collect(), ..mismatch.clone() }, self.bench.target.rules)
+        {
+            return Signature::of(kernel, Way::Theory(support.theory));
+        }
+        let is_off_by_one = are_adjacent(required.ty().scalar, required.elements()[0], obtained.elements()[0]);
+        let needs_flushing = form.has(Modifier::FTZ) || !kernel.ftz.is_empty();
+        let way = match () {
+            () if habits.is_grossly_wrong && mismatch.has_special_operand() => Way::Special,
+            () if habits.is_grossly_wrong => Way::Symptom(Symptom::Value),
+            () if habits.rounds_wrongly && is_off_by_one => Way::Symptom(Symptom::Rounding),
+            () if needs_flushing && subnormal_formats(mismatch).next().is_some() => Way::Symptom(Symptom::Subnormal),
+            () => Way::Symptom(own),
+        };
+        Signature { is_subsumed: way != Way::Symptom(own), ..Signature::of(kernel, way) }
+    }
+
+    /// An instruction, among several, that is wrong because of its literal even when alone, if only on other inputs.
+    /// What a compiler folds it to sets off other rewrites, and each would be a finding.
+    async fn wrongly_folded(&self, kernel: &Kernel) -> Option<Kernel> {
+        for (value, instruction) in kernel.instructions().filter(|_| kernel.body.len() > 1) {
+            let single = kernel.piece(&[value], |member| member == value).kernel;
+            let plain = Kernel { ftz: kernel.ftz.clone(), ..instruction.form.kernel() };
+            let has_literal = (1..instruction.operands.len()).contains(&instruction.inputs().count());
+            if has_literal && self.habits(&single).await.is_ever_wrong && !self.habits(&plain).await.is_ever_wrong {
+                return Some(single);
+            }
+        }
+        None
+    }
+
+    async fn habits(&self, kernel: &Kernel) -> Rc<Habits> {
+        loop {
+            let known = self.habits.borrow().get(kernel).cloned();
+            match known {
+                Some(Some(habits)) => return habits,
+                Some(None) => _ = self.bench.in_next_round(Vec::new()).await,
+                None => {
+                    self.habits.borrow_mut().insert(kernel.clone(), None);
+                    let habits = Habits::of(&self.bench, kernel).await;
+                    self.habits.borrow_mut().insert(kernel.clone(), Some(habits.into()));
+                }
+            }
+        }
+    }
+}
+
+/// The format of each subnormal among the operands and the required result.
+fn subnormal_formats(mismatch: &Mismatch) -> impl Iterator<Item = kernels::Format> {
+    let [required, _] = mismatch.elements();
+    let required = required.ty().scalar.format().map(|format| (format, required.elements()[0]));
+    let all = float_operands(&mismatch.kernel, &mismatch.inputs, mismatch.wrong.1).chain(required);
+    all.filter(|&(format, bits)| format.is_subnormal(bits)).map(|(format, _)| format)
+}
+
+/// Whether the result would be legal if every type were flushed.
+fn is_flushed(mismatch: &Mismatch, rules: Rules) -> bool {
+    let mut kernel = Kernel { ftz: kernels::Format::ARITHMETIC.to_vec(), ..mismatch.kernel.clone() };
+    kernel.body.iter_mut().for_each(|instruction| instruction.form = instruction.form.under_ftz(&kernel.ftz));
+    is_legal(&kernel, &mismatch.inputs, mismatch, rules)
+}
+
+/// The first instruction, other than the last, whose zero would explain the result if it had the other sign. A compiler
+/// that folds it into whatever reads it would otherwise give a finding for each such reader.
+fn lost_zero_sign(core: &Specimen, mismatch: &Mismatch, rules: Rules) -> Option<Kernel> {
+    let kernel = &core.case.kernel;
+    let values = Oracle::new(kernel, rules).values(&mismatch.inputs);
+    let explains = |&origin: &Value| {
+        let (value, rest) = (values[origin.0], kernel.piece(&kernel.results, |member| member != origin));
+        let Scalar::Float(format) = value.ty().scalar else { return false };
+        let flipped = |element: usize| {
+            let flip = |at| value.elements()[at] ^ if at == element { format.sign_mask() } else { 0 };
+            let input =
+                |&source: &Value| if source == origin { Constant::from_fn(value.ty(), flip) } else { values[source.0] };
+            rest.sources.iter().map(input).collect_vec()
+        };
+        value
+            .elements()
+            .iter()
+            .positions(|&bits| format.is_zero(bits))
+            .any(|element| is_legal(&rest.kernel, &flipped(element), mismatch, rules))
+    };
+    let arithmetic =
+        kernel.instructions().filter(|(value, step)| step.form.is_arithmetic() && !kernel.results.contains(value));
+    let origin = arithmetic.map(|(value, _)| value).find(explains)?;
+    let mut single =
+        kernel.with_constants_folded(|value| values[value.0]).piece(&[origin], |member| member == origin).kernel;
+    single.ftz.clear();
+    single.body[0].form = single.body[0].form.without(Modifier::FTZ | Modifier::FLAGS);
+    Some(single)
+}
+
+/// Whether another kernel, on its own `inputs`, may give the element that `mismatch` obtained.
+fn is_legal(kernel: &Kernel, inputs: &[Constant], mismatch: &Mismatch, rules: Rules) -> bool {
+    let [inputs, outputs] = [inputs, &mismatch.obtained].map(|values| Columns::single(values).row(0));
+    Oracle::new(kernel, rules).verdicts(&inputs, &outputs)[mismatch.column()] < Verdict::Unjudged
+}
