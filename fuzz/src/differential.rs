@@ -67,7 +67,7 @@ impl Harness {
     /// Runs a case, and writes up the first bug in it that is not known and is wanted.
     fn finding(&mut self, case: Case) -> Result<Option<Finding>, Error> {
         let (batch, only) = ([case], env::var("ULPFUZZ_FINDING").ok().filter(|id| !id.is_empty()));
-        if only.is_none() && self.steering.avoids(&batch[0].kernel, &mut self.triage.tester().engine) {
+        if only.is_none() && self.triage.avoids(&batch[0].kernel) {
             return Ok(None);
         } else if only.is_some() {
             self.steering.forget();

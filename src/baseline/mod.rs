@@ -55,6 +55,8 @@ struct Entry {
     reproducer: String,
     /// What the device gave for the reproducer.
     obtained: Vec<String>,
+    /// The versions that gave it.
+    found_with: Option<String>,
     #[serde(skip)]
     cases: Vec<Case>,
 }

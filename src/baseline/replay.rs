@@ -6,7 +6,7 @@ use itertools::Itertools;
 use kernels::text::Bits;
 
 use super::{Baseline, Entry, Scope};
-use crate::{Case, EntrySummary, Error, FindingStatus, FindingSummary, Hit, Outcome, Triage};
+use crate::{Case, EntrySummary, Error, FindingStatus, FindingSummary, Hit, Kind, Outcome, Triage};
 
 /// A reproducer must pass this often for its bug to count as mended.
 const PASSES: usize = 3;
@@ -35,7 +35,7 @@ impl Baseline {
         let (mut batch, mut outcomes, mut owners, mut passed) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for (number, entry) in entries.iter().enumerate() {
             let mut own = replay(triage, &entry.cases)?;
-            let has_passed = |outcome: &Outcome| matches!(outcome, Outcome::Ran(..)) && !outcome.is_failure();
+            let has_passed = |outcome: &Outcome| matches!(outcome, Outcome::Ran(_, judgement) if judgement.wrong.is_empty() && (judgement.tally.judged() > 0 || entry.kind != Kind::WrongResult));
             passed.push(!own.is_empty() && own.iter().all(has_passed));
             triage.discount(&entry.cases, &mut own);
             for outcome in &mut own {
@@ -58,7 +58,7 @@ impl Baseline {
             let own = hits.iter().filter(|hit| owners[hit.place] == number).collect_vec();
             let replayed = own
                 .iter()
-                .filter(|hit| own.len() == 1 && entry.is_met_by(hit, &outcomes[hit.place]))
+                .filter(|hit| own.len() == 1 && entry.is_met_by(hit, &outcomes[hit.place], &scope))
                 .map(|hit| &hit.signature.id);
             for id in entry.ids.iter().chain(replayed) {
                 known.entries.entry(id.clone()).or_insert_with(|| summary.clone());
@@ -83,7 +83,7 @@ fn replay(triage: &mut Triage, cases: &[Case]) -> Result<Vec<Outcome>, Error> {
 impl Entry {
     /// Whether a hit of its reproducer is the failure that it was written for. That may have another id on another driver,
     /// or in another release; but a new bug that the reproducer meets too must not pass for the known one.
-    fn is_met_by(&self, hit: &Hit, outcome: &Outcome) -> bool {
+    fn is_met_by(&self, hit: &Hit, outcome: &Outcome, scope: &Scope) -> bool {
         let [case] = &self.cases[..] else { return false };
         let is_alike = match outcome {
             Outcome::Ran(outputs, _) => {
@@ -93,7 +93,12 @@ impl Entry {
                     .map(|result| Bits(result).to_string())
                     .eq(self.obtained.iter().map(|bits| bits.to_lowercase()))
             }
-            _ => true,
+            // Another version may say it in other words. The same one means something else by them.
+            _ => {
+                self.found_with.as_ref().is_some_and(|driver| *driver != scope.driver)
+                    || hit.signature.title.split_once(": ").map(|title| title.1)
+                        == self.title.split_once(": ").map(|title| title.1)
+            }
         };
         is_alike && hit.kind == self.kind && hit.ops.len() == case.kernel.body.len() && !hit.signature.is_subsumed
     }

@@ -85,7 +85,8 @@ impl Campaign<'_> {
     ) -> Result<Triage<'t>, Error> {
         let old = self.against.map(|old| Ok(Tester::new(old, open(old)?))).transpose()?;
         let tester = Tester::new(target, open(target)?).until(is_stopped);
-        Ok(Triage::new(tester, self.interrupted).against(old).opening(open).steering(&shared.steering))
+        let triage = Triage::new(tester, self.interrupted).against(old).opening(open).steering(&shared.steering);
+        triage.check_old().map(|()| triage)
     }
 
     pub(super) fn job(
@@ -109,9 +110,8 @@ impl Campaign<'_> {
                 let own = if target + 1 == self.targets.len() { std::mem::take(&mut batch) } else { batch.clone() };
                 let (mut done, mut positions, mut cases) = (Vec::new(), Vec::new(), Vec::new());
                 for (position, mut case) in own.into_iter().filter(|(position, _)| !shared.done.contains(position)) {
-                    let engine = &mut triage.tester().engine;
-                    self.cases.draw_lowerings(shard.case(position), &mut case.kernel, engine);
-                    if shared.steering.avoids(&case.kernel, engine) {
+                    self.cases.draw_lowerings(shard.case(position), &mut case.kernel, &mut triage.tester().engine);
+                    if triage.avoids(&case.kernel) {
                         done.push(position);
                     } else {
                         positions.push(position);

@@ -51,7 +51,8 @@ impl Trial {
                 wrong.retain(|place| also.binary_search(place).is_err());
                 Self::Ran(outputs, wrong)
             }
-            (failed, Self::Ran(..)) => failed,
+            // What the old target cannot try, it does not excuse.
+            (failed, Self::Ran(..) | Self::NotRun) => failed,
             _ => Self::NotRun,
         }
     }

@@ -30,9 +30,10 @@ impl Triage<'_> {
         if let Some((_, is_repeated)) = lead.company {
             let (stage, reason) = match is_repeated {
                 true => (Stage::Compiler, "The kernel passes alone, and fails in a module with the others."),
-                false => {
-                    (Stage::Device, "It did not come again, which points to unstable hardware or a race in the driver.")
-                }
+                false => (
+                    Stage::Device,
+                    "It does not come every time, which points to unstable hardware or a race in the driver.",
+                ),
             };
             return (stage, vec![reason.to_owned()]);
         }

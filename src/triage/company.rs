@@ -5,7 +5,7 @@ use kernels::shrink::spans;
 
 use super::{
     bench::{Bench, Trial},
-    specimen::{Evidence, Specimen, gist},
+    specimen::{Evidence, Specimen, is_same_fault},
 };
 use crate::Case;
 
@@ -22,7 +22,9 @@ impl Company {
         let trials = bench.apart(&self.cases);
         match &specimen.evidence {
             Evidence::Wrong(_) => matches!(&trials[self.at], Trial::Ran(_, wrong) if !wrong.is_empty()),
-            Evidence::Failed(before) => trials.iter().any(|trial| matches!(trial, Trial::Failed(after) if after.kind == before.kind && gist(after) == gist(before))),
+            Evidence::Failed(before) => {
+                trials.iter().any(|trial| matches!(trial, Trial::Failed(after) if is_same_fault(after, before)))
+            }
         }
     }
 

@@ -51,7 +51,11 @@ pub async fn locate(bench: &Bench<'_>, case: &Case, mut trial: Trial) -> Vec<(us
             _ => break,
         };
         specimens.extend(pass.specimens.into_iter().map(|(lane, specimen)| (origins[lane], specimen)));
-        let results = results.into_iter().filter(|result| !pass.culprits.contains(result)).collect_vec();
+        // What feeds a culprit may be wrong too, and no result would show that any more.
+        let feeders =
+            pass.culprits.iter().filter_map(|&culprit| case.kernel.definition(culprit)).flat_map(|step| step.inputs());
+        let is_open = |value: &Value| !pass.culprits.contains(value) && case.kernel.definition(*value).is_some();
+        let results = results.into_iter().chain(feeders).filter(is_open).unique().collect_vec();
         let rest = case.kernel.piece(&results, |value| !pass.culprits.contains(&value));
         if pass.culprits.is_empty() || rest.kernel.body.is_empty() {
             break;

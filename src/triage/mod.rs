@@ -3,6 +3,7 @@
 mod bench;
 mod blame;
 mod company;
+mod faults;
 mod habits;
 mod locate;
 mod naming;
@@ -16,7 +17,7 @@ mod symptom;
 mod theory;
 mod write_up;
 
-use std::{cell::RefCell, collections::HashSet, rc::Rc, sync::atomic::AtomicBool, time::Duration};
+use std::{cell::RefCell, collections::HashSet, rc::Rc, sync::atomic::AtomicBool};
 
 use bench::{Bench, Trial};
 pub use blame::Stage;
@@ -25,7 +26,7 @@ use futures_util::future::join_all;
 use habits::Habits;
 pub(crate) use habits::agree;
 use itertools::Itertools;
-use kernels::Kernel;
+use kernels::{Columns, Form, Kernel, Op, Scalar};
 use reduce::{Reduction, reduce};
 use runtime::Runtime;
 use rustc_hash::FxHashMap;
@@ -36,9 +37,6 @@ pub use steering::Steering;
 pub(crate) use symptom::{Symptom, float_operands};
 
 use crate::{Case, Error, Finding, Kind, Outcome, Target, Tester};
-
-/// A candidate is taken to hang after this share of the time limit, or this long. The last one gets the whole limit.
-const HASTE: (u32, Duration) = (10, Duration::from_secs(1));
 
 /// The kernels whose habits are kept. There is no end to those with literals.
 const MOST_HABITS: usize = 4_096;
@@ -119,6 +117,19 @@ impl<'a> Triage<'a> {
         self.bench.error.take().map_or(Ok(()), Err)
     }
 
+    /// Checks that the old target, if there is one, works at all. A broken one would excuse every failure.
+    pub fn check_old(&self) -> Result<(), Error> {
+        let Some(mut old) = self.bench.against.as_ref().map(RefCell::borrow_mut) else { return Ok(()) };
+        let kernel = Form::new(Op::Xor, Scalar::Unsigned(32)).kernel();
+        match old.test(&[Case::new(kernel, Columns::new(1, vec![vec![5], vec![3]]))])?.pop() {
+            Some(Outcome::Ran(_, judgement)) if judgement.wrong.is_empty() => Ok(()),
+            Some(Outcome::Failed(fault)) => {
+                Err(old.target.spec.missing(format!("even one `xor` fails on it: {}", fault.log)))
+            }
+            _ => Err(old.target.spec.missing("even one `xor` is not right on it")),
+        }
+    }
+
     /// Takes from `outcomes` the failures that the old target has too, and returns how many cases no longer fail.
     pub fn discount(&self, batch: &[Case], outcomes: &mut [Outcome]) -> u64 {
         if self.bench.against.is_none() {
@@ -149,7 +160,7 @@ impl<'a> Triage<'a> {
         let investigations = wrong.into_iter().map(|(place, outcome)| self.investigate(batch, place, outcome.into()));
         let mut leads = self.bench.finish(join_all(investigations)).into_iter().flatten().collect_vec();
         leads.extend(
-            faults.into_iter().flat_map(|(place, outcome)| self.investigate_fault(batch, place, outcome.into())),
+            faults.into_iter().flat_map(|(place, outcome)| self.investigate_fault(batch, place, &outcome.into())),
         );
 
         let hits = leads.iter().map(|lead| (lead, lead.hit()));
@@ -160,35 +171,6 @@ impl<'a> Triage<'a> {
             async move { if is_wanted { self.write_up(batch, &outcomes[lead.place], lead).await } else { hit } }
         });
         self.bench.finish(join_all(hits))
-    }
-
-    fn investigate_fault(&self, batch: &[Case], place: usize, trial: Trial) -> Vec<Lead> {
-        let (case, tester) = (&batch[place], &self.bench.tester);
-        let Trial::Failed(fault) = &trial else { return Vec::new() };
-        if self.steering.is_some_and(|steering| steering.avoids(&case.kernel, &mut tester.borrow_mut().engine)) {
-            return Vec::new();
-        }
-        let is_hang = fault.kind == Kind::Hang && fault.module.len() == 1;
-        let limit = is_hang.then(|| tester.borrow_mut().set_timeout(Duration::ZERO)).flatten();
-        limit.map(|limit| tester.borrow_mut().set_timeout((limit / HASTE.0).max(HASTE.1).min(limit)));
-        let mut leads = self.bench.finish(self.investigate(batch, place, trial.clone()));
-        if let Some(limit) = limit {
-            tester.borrow_mut().set_timeout(limit);
-            // A candidate may only have been slow, and a machine that stalls for a while is no bug in a compiler.
-            let is_interrupted = self.bench.is_interrupted();
-            let holds =
-                |specimen: &Specimen| specimen.kind() != Kind::Hang || self.bench.alone(&specimen.case).is_failure();
-            leads.retain(|lead| !is_interrupted && holds(lead.reduction.shortest()));
-            let whole = Specimen::first(case, &trial, self.bench.target.rules)
-                .filter(|whole| leads.is_empty() && (is_interrupted || holds(whole)));
-            leads.extend(whole.map(|whole| self.bench.finish(self.name(place, 0, whole.into()))));
-        }
-        let alone =
-            leads.iter().filter(|lead| lead.company.is_none() && lead.reduction.core.kind() != Kind::WrongResult);
-        for (steering, lead) in self.steering.iter().cartesian_product(alone) {
-            steering.learn(&lead.reduction.core.case.kernel);
-        }
-        leads
     }
 
     async fn investigate(&self, batch: &[Case], place: usize, trial: Trial) -> Vec<Lead> {

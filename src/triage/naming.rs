@@ -10,7 +10,7 @@ use super::{
     Triage,
     habits::Habits,
     reduce::Reduction,
-    signature::{Signature, Way, is_plain},
+    signature::{Signature, Way, is_plain, only_instruction},
     specimen::{Evidence, Specimen},
     symptom::{Symptom, are_adjacent, float_operands},
 };
@@ -29,7 +29,7 @@ impl Triage<'_> {
         {
             return Signature::of_leaked_flushing(kernel).subsumed();
         }
-        if let [only] = &kernel.body[..] {
+        if let Some(only) = only_instruction(kernel) {
             let bare = only.form.without(Modifier::FTZ | Modifier::FLAGS).kernel();
             let is_bare = is_plain(kernel) && kernel.ftz.is_empty() && !only.form.has(Modifier::FTZ | Modifier::FLAGS);
             let habits = if is_bare { None } else { Some(self.habits(&bare).await) };
@@ -37,11 +37,11 @@ impl Triage<'_> {
                 return self.of_one_instruction(&bare, mismatch, &habits).subsumed();
             }
         }
+        let folded = core.folded(rules);
         if is_plain(kernel) {
-            return self.of_one_instruction(kernel, mismatch, &*self.habits(kernel).await);
+            return self.of_one_instruction(&folded, mismatch, &*self.habits(&folded).await);
         }
         // A rewrite that matches on constants or neighbours is one bug, whatever the inputs make of it.
-        let folded = core.folded(rules);
         match (self.wrongly_folded(&folded).await, lost_zero_sign(core, mismatch, rules)) {
             (Some(single), _) => Signature::of(&single, Way::Wrong).subsumed(),
             (None, Some(origin)) => Signature::of(&origin, Way::PassedZeroSign).subsumed(),

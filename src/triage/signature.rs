@@ -129,7 +129,13 @@ impl Signature {
 
 /// Whether the kernel is one instruction on operands of which a compiler knows nothing.
 pub fn is_plain(kernel: &Kernel) -> bool {
-    matches!(&kernel.body[..], [only] if only.operands.len() == kernel.params.len())
+    only_instruction(kernel).is_some_and(|only| only.inputs().unique().count() == only.operands.len())
+}
+
+/// The instruction of a kernel that has one, and returns nothing else.
+pub fn only_instruction(kernel: &Kernel) -> Option<&Instruction> {
+    let ([_], &[result]) = (&kernel.body[..], &kernel.results[..]) else { return None };
+    kernel.definition(result)
 }
 
 fn subject(kernel: &Kernel) -> String {

@@ -101,12 +101,16 @@ impl Specimen {
                 failures.find(|failure| failure.mismatch().is_some_and(is_same))
             }
             (Evidence::Failed(before), Trial::Failed(after)) => {
-                let is_same = after.module.len() == 1 && after.kind == before.kind && gist(after) == gist(before);
+                let is_same = after.module.len() == 1 && is_same_fault(after, before);
                 Self::first(case, trial, rules).filter(|_| is_same)
             }
             _ => None,
         }
     }
+}
+
+pub fn is_same_fault(a: &Fault, b: &Fault) -> bool {
+    a.kind == b.kind && gist(a) == gist(b)
 }
 
 /// The words of a log that say what went wrong, without the places, numbers and names that differ between kernels.
