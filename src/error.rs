@@ -23,6 +23,8 @@ pub enum Status {
     NothingJudged = 4,
     /// A fault of ulpfuzz.
     Internal = 70,
+    /// A campaign was interrupted, and had found nothing new by then.
+    Interrupted = 130,
 }
 
 impl From<Status> for ExitCode {

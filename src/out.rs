@@ -147,19 +147,22 @@ impl OutDir {
     /// is kept under another name.
     pub fn write_baseline(&self, next: &Baseline, comes_from: &Baseline) -> Result<(), Error> {
         let (path, text) = (self.path.join("baseline.toml"), next.to_string());
+        let mut is_only_copy = false;
         match fs::read(&path) {
             Err(cause) if cause.kind() == ErrorKind::NotFound => {}
             earlier => {
                 let hash = blake3::hash(&earlier.map_err(Error::at(&path))?).to_hex();
                 let is_ours = fs::read_to_string(self.path.join(BASELINE_HASH)).is_ok_and(|written| written == *hash);
-                if !is_ours && !Baseline::read(&path).is_ok_and(|earlier| earlier.to_string() == comes_from.to_string())
-                {
+                is_only_copy = !is_ours
+                    && Baseline::read(&path).is_ok_and(|earlier| earlier.to_string() == comes_from.to_string());
+                if !is_ours && !is_only_copy {
                     fs::rename(&path, self.path.join(format!("baseline.edited-{}.toml", &hash[..8])))
                         .map_err(Error::at(&path))?;
                 }
             }
         }
-        let hash = blake3::hash(text.as_bytes()).to_hex().to_string();
+        // What carries a user's changes on is still the user's.
+        let hash = if is_only_copy { String::new() } else { blake3::hash(text.as_bytes()).to_hex().to_string() };
         self.write(Path::new(""), &[("baseline.toml", text), (BASELINE_HASH, hash)])
     }
 

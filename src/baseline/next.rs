@@ -49,6 +49,7 @@ impl Baseline {
                 set(table, "flaky", true);
             }
             set(table, "reproducer", example.kernel.as_str());
+            set(table, "found_with", example.driver.as_str());
             if !example.obtained.is_empty() {
                 set(table, "obtained", Array::from_iter(&example.obtained));
             }

@@ -96,7 +96,11 @@ impl Campaign<'_> {
         let start = self.start();
         let shard = |summary: &Summary| summary.shard.unwrap_or(Shard::WHOLE).to_string();
         let shards = Some(("--shard", shard(&earlier), shard(&start))).filter(|(_, before, now)| before != now);
-        if let Some((what, before, now)) = earlier.difference(&start).or(shards) {
+        // Its text may have changed: the run itself rewrites it, if it is the one in the output folder.
+        let given =
+            |summary: &Summary| if summary.settings.baseline.is_some() { "given" } else { "not given" }.to_owned();
+        let baselines = Some(("--baseline", given(&earlier), given(&start))).filter(|(_, before, now)| before != now);
+        if let Some((what, before, now)) = earlier.difference(&start).or(shards).or(baselines) {
             let folder = out.path().display();
             return Err(Error::Usage(format!(
                 "cannot resume the run in {folder}: {what} was `{before}`, and is now `{now}`"

@@ -159,6 +159,7 @@ impl Summary {
         match () {
             () if self.count(FindingStatus::New) > 0 => Status::Finding,
             () if self.error.is_some() => Status::Missing,
+            () if !self.complete => Status::Interrupted,
             () if self.targets.iter().any(|target| target.counts.results.judged() == 0) => Status::NothingJudged,
             () => Status::Clean,
         }

@@ -120,7 +120,7 @@ fn a_run_has_its_folder_to_itself_and_an_interrupted_one_says_so() {
     assert!(lines.next().unwrap().unwrap().starts_with("seed "));
     let second = desk.run("run --kernels 1");
     assert!(Command::new("kill").arg(first.id().to_string()).status().unwrap().success());
-    assert!(matches!(first.wait().unwrap().code(), Some(0 | 4)));
+    assert_eq!(first.wait().unwrap().code(), Some(130));
     assert!(second.status == 2 && second.err.contains("another run is writing"), "{second:?}");
     assert_eq!(desk.json("ulpfuzz.out/summary.json")["complete"], false);
     assert_eq!(fs::read_dir(desk.path("ulpfuzz.out/findings")).unwrap().count(), 0);

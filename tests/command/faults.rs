@@ -138,3 +138,51 @@ fn a_module_that_is_only_slow_is_no_hang_even_when_time_is_up() {
     let desk = with_ptxas("// case_", r#"sleep "$(grep -c '// case_' "$word")""#);
     desk.expect(0, "run --target ptx-sim,ptxas=./ptxas --time 1s --timeout 4s --batch 5 --jobs 1 --inputs 64");
 }
+
+const SQUARE_ROOTS: &str = "--kernels 96 --ops add,mul,sqrt.rn";
+
+#[test]
+fn a_known_crash_hides_no_other_crash() {
+    let desk = with_ptxas("sqrt.rn", "kill -SEGV $$");
+    let script = desk.read("ptxas");
+    desk.write("k.ulp", "kernel k(x: f32) {\n r = sqrt.f32 x\n return r\n}\n");
+    desk.expect(1, "check k.ulp --target ptx-sim,ptxas=./ptxas --out known");
+    for other in ["kill -ABRT $$", r#"grep -q sqrt.rn.ftz "$word" && kill -ABRT $$; kill -SEGV $$"#] {
+        desk.script("ptxas", &script.replace("kill -SEGV $$", other));
+        let summary = campaign(&desk, &format!("{SQUARE_ROOTS} --baseline known/baseline.toml"));
+        let mut new = findings(&summary).iter().filter(|finding| finding["status"] == "new");
+        assert!(new.all(|finding| finding["title"].as_str().unwrap().contains("SIGABRT")), "{summary}");
+    }
+}
+
+#[test]
+fn a_known_crash_hides_no_wrong_result_that_feeds_it() {
+    let desk = with_ptxas("sqrt.rn", "kill -SEGV $$");
+    desk.write("k.ulp", "kernel k(x: f32) {\n d = sub.f32 x, x\n r = sqrt.f32 d\n return r\n}\nrun inf\n");
+    let check = "check k.ulp --target ptx-sim,ptxas=./ptxas";
+    desk.expect(1, &format!("{check} --out known"));
+    desk.expect(0, &format!("{check} --baseline known/baseline.toml"));
+    assert!(
+        desk.expect(1, &format!("{check} --baseline known/baseline.toml --deny nan-bits")).out.contains("new: sub")
+    );
+}
+
+#[test]
+fn a_crash_that_comes_now_and_then_is_pinned_on_no_operation() {
+    let desk = with_ptxas("mul", r#"echo >>count; test $(($(wc -l <count) % 5)) != 0 || kill -SEGV $$"#);
+    let summary = campaign(&desk, "--kernels 24 --batch 1 --jobs 1 --ops mul");
+    assert!(
+        findings(&summary).iter().all(|finding| finding["id"].as_str().unwrap().starts_with("unrepeatable")),
+        "{summary}"
+    );
+    assert_eq!(summary["targets"][0]["steered"], 0);
+}
+
+#[test]
+fn an_old_target_that_is_broken_or_lacks_the_type_excuses_nothing() {
+    let desk = with_ptxas("// case_\\|xor", "kill -SEGV $$");
+    let run = "run --target ptx-sim --deny nan-bits --ops add --types bf16 --kernels 16 --inputs 64 --seed 1 --against";
+    assert!(desk.expect(3, &format!("{run} ptx-sim,ptxas=./ptxas")).err.contains("even one `xor`"));
+    desk.expect(1, &format!("{run} ptx-sim,arch=sm_10"));
+    desk.expect(0, &format!("{run} ptx-sim,arch=sm_100"));
+}

@@ -146,9 +146,22 @@ fn a_baseline_that_a_user_has_changed_in_the_output_folder_is_not_lost() {
     };
     desk.expect(1, &check);
     desk.write("out/baseline.toml", desk.read("out/baseline.toml") + "# mine\n");
+    desk.expect(0, &format!("{check} --baseline out/baseline.toml"));
     desk.expect(1, &check);
     desk.expect(1, &check);
     assert_eq!(kept(), 1);
     let names = fs::read_dir(desk.path("out")).unwrap().map(|entry| entry.unwrap().file_name());
     assert_eq!(names.filter(|name| name.to_string_lossy().ends_with(".toml")).count(), 2);
+}
+
+#[test]
+fn only_a_reproducer_that_is_judged_shows_a_bug_mended_or_back() {
+    let desk = desk();
+    desk.expect(1, &format!("check long.ulp {DENIED} --out first"));
+    desk.write("fine.ulp", "kernel k(x: f32) {\n r = neg.f32 x\n return r\n}\nrun 1.0\n");
+    let (known, check) = (desk.read("first/baseline.toml"), format!("check fine.ulp {DENIED} --baseline known.toml"));
+    desk.write("known.toml", known.replace("\nrun ", "\n# run "));
+    assert!(!desk.expect(0, &check).out.contains("fixed"));
+    desk.write("known.toml", known.replace("link =", "fixed = true\nlink ="));
+    assert!(desk.expect(1, &check).out.contains("new wrong-result: sqrt"));
 }

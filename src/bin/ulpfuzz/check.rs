@@ -5,8 +5,8 @@ use std::{cell::RefCell, collections::HashSet, iter, path::PathBuf, sync::atomic
 use clap::Args;
 use itertools::Itertools;
 use ulpfuzz::{
-    Case, Error, Explanation, FindingSummary, Hit, Kind, Known, Ledger, Mismatch, OutDir, Outcome, Scope, Status,
-    Target, Tester, Triage,
+    Case, Error, Explanation, Finding, FindingStatus, FindingSummary, Hit, Kind, Known, Ledger, Mismatch, OutDir,
+    Outcome, Scope, Status, Target, Tester, Triage,
 };
 
 use crate::{
@@ -52,18 +52,32 @@ pub fn check(Arguments { paths, targeting, novelty, hard, out }: &Arguments) -> 
         let old = old.as_ref().zip(old_runtime).map(|(old, runtime)| Tester::new(old, Box::new(runtime)));
         let open = |target: &Target| targeting.reopen(target);
         let mut triage = Triage::new(Tester::new(target, Box::new(runtime)), &interrupted).against(old).opening(&open);
-        let (known, _) = baseline.replay(&mut triage, |_| false)?;
-        known.fixed.iter().try_for_each(|finding| print_finding(finding, None))?;
-
+        triage.check_old()?;
         let (written, mut judged, is_written) = (RefCell::new(HashSet::new()), 0, out.is_some());
+        let is_wanted = |hit: &Hit| is_written && written.borrow_mut().insert(hit.signature.id.clone());
+        let (known, replayed) = baseline.replay(&mut triage, is_wanted)?;
+        let summary = |hit: &Hit, case| {
+            FindingSummary::of_hit(hit, &target.spec.to_string(), case, known.entry(&hit.signature.id))
+        };
         let mut ledger = out.as_mut().map(|out| Ledger { findings: &mut findings, out });
+        let mut keep = |finding: FindingSummary, example: Option<&Finding>| {
+            ledger.as_mut().map_or(Ok(()), |ledger| ledger.add(finding, example).map(drop))
+        };
+        let returned = replayed.iter().map(|hit| (summary(hit, None), hit.finding.as_ref()));
+        for (finding, example) in known.fixed.iter().map(|fixed| (fixed.clone(), None)).chain(returned) {
+            has_news |= finding.status == FindingStatus::New;
+            if finding.status != FindingStatus::Known {
+                print_finding(&finding, None)?;
+            }
+            keep(finding, example)?;
+        }
+
         for (source, cases) in
             sources.iter().flat_map(|source| source.batches(target, hard).map(move |cases| (source, cases)))
         {
             let mut outcomes = triage.tester().test(&cases)?;
             let had_failed = outcomes.iter().map(Outcome::is_failure).collect_vec();
             triage.discount(&cases, &mut outcomes);
-            let is_wanted = |hit: &Hit| is_written && written.borrow_mut().insert(hit.signature.id.clone());
             let hits = if is_triaged { triage.examine(&cases, &outcomes, is_wanted) } else { Vec::new() };
             for (place, (case, outcome)) in cases.iter().zip(&outcomes).enumerate() {
                 let own = hits.iter().filter(|hit| hit.place == place).collect_vec();
@@ -80,17 +94,8 @@ pub fn check(Arguments { paths, targeting, novelty, hard, out }: &Arguments) -> 
                 };
                 print(format_args!("{}: {} on {}: {text}\n", source.path.display(), case.kernel.name, target.spec))?;
             }
-            if let Some(ledger) = &mut ledger {
-                for hit in &hits {
-                    let finding =
-                        FindingSummary::of_hit(hit, &target.spec.to_string(), Some(0), known.entry(&hit.signature.id));
-                    ledger.add(finding, hit.finding.as_ref())?;
-                }
-            }
+            hits.iter().try_for_each(|hit| keep(summary(hit, Some(0)), hit.finding.as_ref()))?;
             triage.take_error()?;
-        }
-        if let Some(ledger) = &mut ledger {
-            known.fixed.iter().try_for_each(|fixed| ledger.add(fixed.clone(), None).map(drop))?;
         }
         has_idle_target |= judged == 0;
     }

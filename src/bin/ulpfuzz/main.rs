@@ -30,7 +30,7 @@ struct Arguments {
 }
 
 const EXIT_STATUSES: &str = "Exit status: 0 nothing new; 1 a new finding; 2 bad usage or input; \
-3 a device or tool is missing or lost; 4 nothing was judged; 70 a fault of ulpfuzz.";
+3 a device or tool is missing or lost; 4 nothing was judged; 70 a fault of ulpfuzz; 130 a campaign was interrupted.";
 
 #[derive(Subcommand)]
 enum Command {
