@@ -27,7 +27,7 @@ pub fn html(summary: &Summary, records: &Records) -> String {
                 (banner(summary, night, &headline))
                 main {
                     (findings::section(summary, records))
-                    (targets(summary))
+                    @if summary.has_started() { (targets(summary)) }
                     (heat_map::section(&summary.targets))
                     (freedoms::section(&summary.targets))
                 }
@@ -61,10 +61,12 @@ fn banner(summary: &Summary, night: Night, headline: &str) -> Markup {
             @for target in summary.targets.iter().filter(|target| summary.complete && judged(target) == 0) {
                 p.caveat { "Nothing was judged on " code { (visible(&target.target)) } "." }
             }
-            @if !summary.targets.iter().any(|target| target.hardware) {
+            @if summary.has_started() && !summary.targets.iter().any(|target| target.hardware) {
                 p.caveat { "No hardware was tested, only simulators or software drivers." }
             }
-            dl.figures { @for (label, figure) in figures { div { dt { (label) } dd { (figure) } } } }
+            @if summary.has_started() {
+                dl.figures { @for (label, figure) in figures { div { dt { (label) } dd { (figure) } } } }
+            }
         }
     }
 }

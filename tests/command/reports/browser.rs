@@ -95,7 +95,7 @@ fn check(is_dark: bool) {
         assert_eq!((page.is_dark, page.overflows, page.active), (is_dark, false, 0), "{}", page.title);
         // WCAG's least for small text.
         assert!(page.least_contrast >= 4.5, "{}: {}", page.title, page.least_contrast);
-        assert!(page.text.contains("No hardware was tested"));
+        assert_eq!(page.text.contains("No hardware was tested"), page.text.contains("Targets"));
     }
 
     let (eventful, hostile) = (&seen[0], &seen[1]);
