@@ -308,3 +308,23 @@ fn an_expected_result_must_be_legal_by_the_language() {
     let flushed = outcome("mul.f32 a, 0.5", "0x00800000 -> 0.0");
     assert_eq!(flushed.unwrap_err(), "3:19: this is not a legal result; the reference gives 0x00400000");
 }
+
+#[test]
+fn a_device_is_not_blamed_for_flushing_one_of_two_uses_that_a_lowering_made() {
+    let kernel = |body: &str| {
+        let text = format!("kernel k(x: f32) {{\nw = cvt.f64 x\n{body}\nr = cvt.f32 m\nreturn r }}\nrun 0x80000001");
+        parse(&text).unwrap().remove(0)
+    };
+    let written = kernel("m = maxnum.f64 0.0, w");
+    let wrong = |lowering: &str, bits| {
+        let (oracle, outputs, lowered) =
+            (Oracle::new(&written.kernel, LOOSE), Columns::new(1, vec![vec![bits]]), kernel(lowering));
+        let mut judgement = oracle.judge(&written.inputs, &outputs);
+        assert_eq!(judgement.tally.wrong, 1);
+        oracle.excuse(&mut judgement, &written.inputs, &outputs, || (&lowered.kernel, lowered.inputs.clone()));
+        judgement.tally.wrong
+    };
+    let (right, swapped) =
+        ("c = cmp.ogt.f64 0.0, w\nm = select.f64 c, 0.0, w", "c = cmp.olt.f64 0.0, w\nm = select.f64 c, 0.0, w");
+    assert_eq!([wrong(right, 0x8000_0001), wrong(right, 0x8000_0002), wrong(swapped, 0x8000_0001)], [0, 1, 1]);
+}

@@ -44,7 +44,7 @@ impl Triage<'_> {
         // A rewrite that matches on constants or neighbours is one bug, whatever the inputs make of it.
         match (self.wrongly_folded(&folded).await, lost_zero_sign(core, mismatch, rules)) {
             (Some(single), _) => Signature::of(&single, Way::Wrong).subsumed(),
-            (None, Some(origin)) => Signature::of(&origin, Way::PassedZeroSign).subsumed(),
+            (None, Some(of_origin)) => of_origin.subsumed(),
             (None, None) => Signature::of(&folded, Way::Wrong),
         }
     }
@@ -118,9 +118,9 @@ fn is_flushed(mismatch: &Mismatch, rules: Rules) -> bool {
     is_legal(&kernel, &mismatch.inputs, mismatch, rules)
 }
 
-/// The first instruction, other than the last, whose zero would explain the result if it had the other sign. A compiler
+/// The signature of the first instruction, other than the last, whose zero would explain the result if it had the other sign. A compiler
 /// that folds it into whatever reads it would otherwise give a finding for each such reader.
-fn lost_zero_sign(core: &Specimen, mismatch: &Mismatch, rules: Rules) -> Option<Kernel> {
+fn lost_zero_sign(core: &Specimen, mismatch: &Mismatch, rules: Rules) -> Option<Signature> {
     let kernel = &core.case.kernel;
     let values = Oracle::new(kernel, rules).values(&mismatch.inputs);
     let explains = |&origin: &Value| {
@@ -138,14 +138,15 @@ fn lost_zero_sign(core: &Specimen, mismatch: &Mismatch, rules: Rules) -> Option<
             .positions(|&bits| format.is_zero(bits))
             .any(|element| is_legal(&rest.kernel, &flipped(element), mismatch, rules))
     };
-    let arithmetic =
-        kernel.instructions().filter(|(value, step)| step.form.is_arithmetic() && !kernel.results.contains(value));
-    let origin = arithmetic.map(|(value, _)| value).find(explains)?;
+    let earlier = kernel.instructions().filter(|(value, _)| !kernel.results.contains(value));
+    let origin =
+        earlier.sorted_by_key(|(_, step)| !step.form.is_arithmetic()).map(|(value, _)| value).find(explains)?;
     let mut single =
         kernel.with_constants_folded(|value| values[value.0]).piece(&[origin], |member| member == origin).kernel;
     single.ftz.clear();
-    single.body[0].form = single.body[0].form.without(Modifier::FTZ | Modifier::FLAGS);
-    Some(single)
+    let form = single.body[0].form.without(Modifier::FTZ | Modifier::FLAGS);
+    single.body[0].form = form;
+    Some(if form.is_arithmetic() { Signature::of(&single, Way::PassedZeroSign) } else { Signature::of_moved_zero() })
 }
 
 /// Whether another kernel, on its own `inputs`, may give the element that `mismatch` obtained.

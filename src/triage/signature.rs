@@ -78,6 +78,11 @@ impl Signature {
         Self::new(&format!("the lowering {}", rules.iter().join(", ")), Way::Wrong.words(), "")
     }
 
+    /// Of a zero from an instruction that computes nothing. Lowering makes one such out of another.
+    pub(super) fn of_moved_zero() -> Self {
+        Self::new("a sign operation or select", Way::PassedZeroSign.words(), "")
+    }
+
     /// Of a mode that reaches too far, and so shows in every operation.
     pub(super) fn of_leaked_flushing(kernel: &Kernel) -> Self {
         let is_conversion = kernel.body.iter().all(|instruction| instruction.form.op == Op::Cvt);
