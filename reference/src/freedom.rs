@@ -15,7 +15,8 @@ pub enum Freedom {
     /// It may be signalling if an operand was. (PTX has no signalling NaNs; Vulkan, "Precision and Operation of SPIR-V
     /// Instructions": they *may* be quieted; LLVM, "Unchanged NaN propagation")
     SnanPasses,
-    /// `canonicalize.native` may leave a NaN signalling, as when a driver folds `x * 1` away. (The same sources)
+    /// `canonicalize.native` may leave a NaN signalling, as when a driver folds `x * 1` away. In LLVM IR so may a
+    /// `canonicalize` that only float arithmetic reads. (The same sources; LLVM, `llvm.canonicalize`)
     CanonicalizeFolded,
     /// Under `.ftz`, a result that is below the smallest normal before rounding, but not after, may be flushed or kept.
     /// (IEEE 754 7.5; PTX does not say which)

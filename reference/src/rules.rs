@@ -161,7 +161,9 @@ impl Rules {
             VulkanLdexpZero => vulkan_native && form.op == Op::Ldexp,
             Nsz => form.has(Modifier::Nsz),
             LlvmKeptSubnormal => llvm.is_some() && form.has(Modifier::FtzOut),
-            LlvmIdentity => llvm.is_some() && makes_nan && form.has(Modifier::FtzIn) && form.op != Op::Canonicalize,
+            LlvmIdentity => {
+                llvm.is_some() && makes_nan && form.has(Modifier::FtzIn) && (native || form.op != Op::Canonicalize)
+            }
         };
         (!self.denied).iter().filter(applies).collect()
     }

@@ -1,6 +1,6 @@
 //! Vectors to scalars, so that the rest of the oracle meets none.
 
-use kernels::{Builder, Constant, Form, Kernel, Op, Operand, Scalar, Type};
+use kernels::{Builder, Constant, Form, Kernel, Modifier, Op, Operand, Scalar, Type};
 
 use crate::Language;
 
@@ -17,8 +17,12 @@ pub fn scalarise(original: &Kernel, language: Language) -> Scalarised {
     let mut inputs = builder.params().into_iter();
     let mut elements: Vec<Vec<_>> =
         original.params.iter().map(|ty| inputs.by_ref().take(ty.elements()).collect()).collect();
-    for instruction in &original.body {
+    let is_examined = examined(original);
+    for (value, instruction) in original.instructions() {
         let form = instruction.form;
+        // LLVM may drop it, just as a multiply by one, if nothing sees the bits of its result.
+        let may_be_dropped = form.op == Op::Canonicalize && language.llvm().is_some() && !is_examined[value.0];
+        let form = if may_be_dropped { form.with(Modifier::Native) } else { form };
         let operands = instruction.operands.iter().map(|operand| match operand {
             Operand::Value(value) => elements[value.0].clone(),
             Operand::Constant(constant) => {
@@ -43,6 +47,14 @@ pub fn scalarise(original: &Kernel, language: Language) -> Scalarised {
     }
     let results: Vec<_> = original.results.iter().flat_map(|result| elements[result.0].clone()).collect();
     Scalarised { kernel: builder.finish(&results), elements }
+}
+
+/// For each value, whether it is returned, or read by anything but float arithmetic.
+fn examined(kernel: &Kernel) -> Vec<bool> {
+    let mut is_examined = vec![false; kernel.value_count()];
+    let moved = kernel.body.iter().filter(|step| !step.form.is_arithmetic()).flat_map(|step| step.inputs());
+    moved.chain(kernel.results.iter().copied()).for_each(|value| is_examined[value.0] = true);
+    is_examined
 }
 
 /// The bits of `pieces` as elements of another width.

@@ -88,6 +88,9 @@ fn conversions_and_floats() {
         ("i1", "call i1 @llvm.is.fpclass.f16(half 0xH8001, i32 128)", Some(0)),
         ("half", "call half @llvm.fabs.f16(half nofpclass(nzero) -0.0)", None),
         ("half", "call half @llvm.fabs.f16(half nofpclass(nzero) 0.0)", Some(0)),
+        ("half", "%a = call half @llvm.fabs.f16(half noundef nofpclass(zero) 0.0); fneg half 1.0", None),
+        ("half", "%a = call half @llvm.fabs.f16(half noundef nofpclass(zero) 1.0); fneg half 1.0", Some(0xbc00)),
+        ("half", "%a = call half @llvm.fabs.f16(half nofpclass(zero) 0.0); fneg half 1.0", Some(0xbc00)),
         ("half", "fdiv half 1.0, 2.0, !fpmath !0", None),
     ]);
 }

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use kernels::{
-    Columns, Kernel, Modifier, Scalar,
+    Columns, Kernel, Modifier, Op, Scalar,
     ll::{self, Access, Reading, Signature, Ty},
 };
 use lowering::Function;
@@ -40,10 +40,17 @@ impl Optimised {
         Some(Self { reading, sources, results })
     }
 
-    /// The kernel for a target that has no fast-math flags.
-    pub fn without_flags(&self) -> Kernel {
+    /// The kernel for the engine, which knows no flags, and takes freedoms with `minnum` that LLVM may not have.
+    pub fn for_engine(&self) -> Kernel {
         let mut kernel = self.reading.kernel.clone();
-        kernel.body.iter_mut().for_each(|instruction| instruction.form.modifiers -= Modifier::FLAGS);
+        for form in kernel.body.iter_mut().map(|instruction| &mut instruction.form) {
+            form.modifiers -= Modifier::FLAGS;
+            form.op = match form.op {
+                Op::MinNum => Op::MinimumNum,
+                Op::MaxNum => Op::MaximumNum,
+                op => op,
+            };
+        }
         kernel
     }
 

@@ -44,7 +44,7 @@ impl Tester<'_> {
         let mut engine = Engine::new(profile);
         let lower = |read: Result<(Optimised, Columns), Gap>| {
             let (optimised, inputs) = read?;
-            let lowered = engine.lower(&optimised.without_flags()).map_err(Gap::Unsupported)?;
+            let lowered = engine.lower(&optimised.for_engine()).map_err(Gap::Unsupported)?;
             Ok((lowered, optimised.inputs(&inputs), optimised))
         };
         let members: Vec<Result<_, Gap>> = read.map(lower).collect();

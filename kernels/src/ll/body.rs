@@ -166,11 +166,13 @@ impl<'a> Body<'a> {
         self.restricted(Named::Data(data), &promises).map(Some)
     }
 
-    /// The `!range` and `!nofpclass` of an instruction, as the attributes that mean the same.
+    /// The `!range`, `!nofpclass` and `!noundef` of an instruction, as the attributes that mean the same.
     fn promises(&self, instruction: Cursor<'a>) -> Result<Marks<'a>> {
-        let attached = instruction.texts().tuple_windows().filter(|(kind, _)| ["!range", "!nofpclass"].contains(kind));
+        let attached =
+            instruction.texts().tuple_windows().filter(|(kind, _)| ["!range", "!nofpclass", "!noundef"].contains(kind));
         let promise = |(kind, node): (&'a str, &str)| match (kind, self.scope.metadata.get(node)) {
             ("!range", Some(&range)) if range.items().count() == 2 => Ok((&kind[1..], range)),
+            ("!noundef", _) => Ok((&kind[1..], Cursor::default())),
             ("!nofpclass", Some(Cursor([_, mask @ ..]))) => Ok((&kind[1..], Cursor(mask))),
             _ => Err(format!("this `{kind}` is not read")),
         };

@@ -5,7 +5,7 @@ use std::cell::{Cell, RefCell};
 use itertools::Itertools;
 
 use super::{Result, Ty};
-use crate::{Builder, Constant, Form, Format, Modifier, Op, Operand, Scalar, Type, Value};
+use crate::{Builder, Class, Constant, Form, Format, Modifier, Op, Operand, Predicate, Scalar, Type, Value};
 
 /// A number, a vector, or an aggregate of those.
 #[derive(Clone, Debug)]
@@ -78,11 +78,18 @@ pub struct Code {
     pub overstated: RefCell<Vec<Value>>,
     /// Whether there is such a value that cannot be named.
     pub overstates_poison: Cell<bool>,
+    /// The scalars that are `noundef`: if one is poison, the whole function is undefined.
+    pub never_poison: RefCell<Vec<Value>>,
 }
 
 impl Code {
     pub fn new(params: &[Type]) -> Self {
-        Self { out: Builder::new(params), overstated: RefCell::default(), overstates_poison: Cell::new(false) }
+        Self {
+            out: Builder::new(params),
+            overstated: RefCell::default(),
+            overstates_poison: Cell::new(false),
+            never_poison: RefCell::default(),
+        }
     }
 
     /// Appends an instruction, if the types that the file gave make one.
@@ -124,6 +131,28 @@ impl Code {
     pub fn poison_if(&self, condition: Operand, operand: Operand) -> Operand {
         let is_poison = self.out.select(condition, self.poison(self.out.type_of(condition)), condition);
         self.out.select(is_poison, operand, operand)
+    }
+
+    /// `results`, but all poison wherever the function is undefined.
+    pub fn unless_undefined(&self, results: Vec<Operand>) -> Vec<Operand> {
+        let (out, mut may_be_poison) = (&self.out, Vec::<bool>::new());
+        for value in (0..out.value_count()).map(Value) {
+            may_be_poison.push(out.definition(value.into()).is_some_and(|step| {
+                step.form.has(Modifier::InRange | Modifier::Nnan | Modifier::Ninf)
+                    || step.inputs().any(|input| may_be_poison[input.0])
+            }));
+        }
+        let is_at_risk = |&value: &Value| may_be_poison[value.0] && results != [value.into()];
+        // Any test of a value is poison if that is.
+        let test = |value: Operand| match out.type_of(value).scalar.is_float() {
+            true => out.unary(Op::Is(Class::Nan), value),
+            false => out.cmp(Predicate::Eq, value, 0),
+        };
+        let tests = self.never_poison.take().into_iter().filter(is_at_risk).map(|value| test(value.into()));
+        let Some(all) = tests.reduce(|a, b| out.and(a, b)) else { return results };
+        let guard =
+            |result| out.push(Form::new(Op::Select, out.type_of(result)).from(Scalar::Bool), [all, result, result]);
+        results.into_iter().map(guard).collect()
     }
 
     /// Every integer and float of a value.

@@ -19,7 +19,9 @@ use crate::{Class, Form, Modifier, Op, Operand, Predicate, Value};
 pub struct Contraction {
     /// Those whose instruction had `contract`.
     flagged: FxHashSet<Value>,
-    /// For each value so far, whether it is or follows from one of those. What lies between may be folded away.
+    /// The results of `llvm.arithmetic.fence`.
+    fenced: FxHashSet<Value>,
+    /// For each value so far, whether it is or follows from a flagged one. What lies between may be folded away.
     reached: Vec<bool>,
 }
 
@@ -29,9 +31,16 @@ impl Contraction {
         for next in (self.reached.len()..=value.0).map(Value) {
             let follows =
                 code.out.definition(next.into()).is_some_and(|step| step.inputs().any(|input| self.reached[input.0]));
-            self.reached.push(follows || self.flagged.contains(&next));
+            self.reached.push(follows && !self.fenced.contains(&next) || self.flagged.contains(&next));
         }
         self.reached[value.0]
+    }
+
+    /// A copy of `operand` that nothing is fused across.
+    pub fn fence(&mut self, code: &Code, operand: Operand) -> Result<Operand> {
+        let copy = code.push(Form::new(Op::Copysign, code.out.type_of(operand)), &[operand; 2])?;
+        self.fenced.extend(copy.value());
+        Ok(copy)
     }
 
     /// Appends a `contract` instruction. The flag means nothing on the first of a chain, and a sum with the first
@@ -50,6 +59,10 @@ impl Contraction {
             Some((at, mul)) => {
                 let signed =
                     |a, is_last: bool| if is_last && form.op == Op::Sub { code.out.unary(Op::Neg, a) } else { a };
+                // A flag that only one of them has then covers all three operands.
+                if mul.form.modifiers != plain.modifiers {
+                    code.overstates_poison.set(true);
+                }
                 let mad = Form { op: Op::Mad, ..plain.with(mul.form.modifiers) };
                 code.push(mad, &[signed(mul.operands[0], at == 1), mul.operands[1], signed(operands[1 - at], at == 0)])?
             }
@@ -82,7 +95,7 @@ impl Body<'_> {
         })
     }
 
-    /// A value that is poison where it breaks the `nofpclass` or `range` among `marks`.
+    /// A value that is poison where it breaks the `nofpclass` or `range` among `marks`, which may also say `noundef`.
     pub fn restricted(&self, value: Named, marks: &Marks) -> Result<Named> {
         let Named::Data(mut data) = value else { return Ok(value) };
         data = self.excluding(data, marks.excluded_classes()?);
@@ -95,6 +108,9 @@ impl Body<'_> {
                 let is_outside = out.cmp(Predicate::Ge, above_low, high.wrapping_sub(low) & integers.mask());
                 *piece = self.code.poison_if(is_outside, *piece);
             }
+        }
+        if marks.has("noundef") {
+            self.code.never_poison.borrow_mut().extend(self.code.scalars(&data).iter().filter_map(Operand::value));
         }
         Ok(Named::Data(data))
     }

@@ -156,7 +156,8 @@ fn finish(body: Body, signature: Signature, returned: Data, name: &str) -> Resul
     if results.is_empty() {
         return Err("it returns and stores nothing".to_owned());
     }
-    let Code { out, overstated, overstates_poison } = body.code;
+    let results = body.code.unless_undefined(results);
+    let Code { out, overstated, overstates_poison, .. } = body.code;
     let mut kernel = Kernel { name: identifier(name), ..out.finish(&results) };
     if kernel.body.len() > MAX_INSTRUCTIONS || results.len() > MAX_PARAMS {
         return Err(too_long());

@@ -95,7 +95,9 @@ impl<'a> Body<'a> {
                     self.on_floats(if name.ends_with("round") { Op::Round } else { Op::RoundEven }, flags, arguments)?;
                 self.cast("fptosi", plain, whole, ty)?
             }
-            ("arithmetic.fence", [a]) => a.clone(),
+            ("arithmetic.fence", [_]) => {
+                code.map(ty, arguments, |_, operand| self.contraction.borrow_mut().fence(code, operand[0]))?
+            }
             ("ldexp", [_, by]) => {
                 let integers = Integers { code, bits: by.ty.integer_bits()? };
                 code.map(ty, arguments, |ty, operands| {

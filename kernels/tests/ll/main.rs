@@ -123,6 +123,9 @@ fn only_a_pair_that_touches_no_other_is_a_mad() {
     assert_eq!(read(&format!("{product} %r = fsub contract float %p, %b")), "t3 = neg.f32 b; r = mad.f32 a, b, t3");
     assert_eq!(read(&format!("{product} %r = fadd float %p, %b")), "p = mul.f32 a, b; r = add.f32 p, b");
     assert!(read(&format!("{product} %r = fadd contract float %p, %p")).ends_with("add.contract.f32 p, p"));
+    let fenced =
+        format!("{product} %n = call float @llvm.arithmetic.fence.f32(float %p) %r = fadd contract float %n, %b");
+    assert!(read(&fenced).ends_with("r = add.f32 n, b"));
     let through = format!("{product} %n = fneg float %p %r = fadd contract float %n, %b");
     assert!(read(&through).ends_with("add.contract.f32 n, b"));
 }
