@@ -61,7 +61,8 @@ tools_fetch_system_packages() {
     /usr/bin/python3 -c 'import jsonschema' &>/dev/null || packages+=(python3-jsonschema)
     [[ -f /usr/include/vulkan/vulkan.h ]] || packages+=(libvulkan-dev)
     [[ ${ULPFUZZ_TEST_LAVAPIPE-} ]] || tools_system_lavapipe >/dev/null || packages+=(mesa-vulkan-drivers)
-    [[ ${ULPFUZZ_TEST_SPIRV_VAL-} ]] || tools_have micromamba || tools_have spirv-val || packages+=(spirv-tools)
+    # With llc=, ulpfuzz looks for this on the PATH.
+    tools_have spirv-val || packages+=(spirv-tools)
     local version
     for version in 14 16 19 22; do
         tools_have "llc-$version" || packages+=("llvm-$version")

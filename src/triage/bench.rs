@@ -31,6 +31,15 @@ pub enum Trial {
     NotRun,
 }
 
+/// Which wrong results are put down to the old target.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Inherits {
+    /// All that are wrong there too.
+    AnyWrong,
+    /// Only those with the same bits there. Else a reduction would keep whatever hides the old target's own bug.
+    SameBits,
+}
+
 impl Trial {
     pub fn is_failure(&self) -> bool {
         matches!(self, Self::Failed(_)) || matches!(self, Self::Ran(_, wrong) if !wrong.is_empty())
@@ -44,11 +53,14 @@ impl Trial {
         Self::Ran(outputs.slice(lanes), wrong)
     }
 
-    /// What is left of a failure once all that also fails in `old` is taken away.
-    fn beyond(self, old: &Self) -> Self {
+    /// What is left of a failure once what it inherits from `old` is taken away.
+    fn beyond(self, old: &Self, inherits: Inherits) -> Self {
         match (self, old) {
-            (Self::Ran(outputs, mut wrong), Self::Ran(_, also)) => {
-                wrong.retain(|place| also.binary_search(place).is_err());
+            (Self::Ran(outputs, mut wrong), Self::Ran(before, also)) => {
+                let is_same = |&Place { lane, column }: &Place| outputs[column][lane] == before[column][lane];
+                wrong.retain(|place| {
+                    also.binary_search(place).is_err() || inherits == Inherits::SameBits && !is_same(place)
+                });
                 Self::Ran(outputs, wrong)
             }
             // What the old target cannot try, it does not excuse.
@@ -118,7 +130,7 @@ impl<'a> Bench<'a> {
 
     /// Tries `cases` now, as one module.
     pub fn apart(&self, cases: &[Case]) -> Vec<Trial> {
-        self.discounted(cases, self.run(&self.tester, cases))
+        self.discounted(cases, self.run(&self.tester, cases), Inherits::SameBits)
     }
 
     /// Tries `case` now, in a module of its own.
@@ -127,12 +139,12 @@ impl<'a> Bench<'a> {
     }
 
     /// The `trials` of `cases`, less the failures that the old target has too.
-    pub fn discounted(&self, cases: &[Case], mut trials: Vec<Trial>) -> Vec<Trial> {
+    pub fn discounted(&self, cases: &[Case], mut trials: Vec<Trial>, inherits: Inherits) -> Vec<Trial> {
         let Some(against) = &self.against else { return trials };
         let failing = trials.iter().positions(Trial::is_failure).collect_vec();
         let old = self.run(against, &failing.iter().map(|&at| cases[at].clone()).collect_vec());
         for (at, old) in failing.into_iter().zip(old) {
-            trials[at] = std::mem::replace(&mut trials[at], Trial::NotRun).beyond(&old);
+            trials[at] = std::mem::replace(&mut trials[at], Trial::NotRun).beyond(&old, inherits);
         }
         trials
     }

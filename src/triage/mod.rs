@@ -135,7 +135,8 @@ impl<'a> Triage<'a> {
         if self.bench.against.is_none() {
             return 0;
         }
-        let trials = self.bench.discounted(batch, outcomes.iter().map(Trial::from).collect());
+        let trials =
+            self.bench.discounted(batch, outcomes.iter().map(Trial::from).collect(), bench::Inherits::AnyWrong);
         let failed = outcomes.iter_mut().zip(trials).filter(|(outcome, _)| outcome.is_failure());
         let is_inherited = failed.map(|(outcome, trial)| {
             match (&mut *outcome, trial) {

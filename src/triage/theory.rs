@@ -102,6 +102,7 @@ impl Theory {
         match (self, form.op, &operands[..]) {
             (Self::Dropped(at), ..) => operands.get(at).copied().filter(|&operand| out.type_of(operand) == form.ty),
             (Self::Swapped, Op::Select, &[condition, a, b]) => push(*form, &[condition, b, a]),
+            (Self::Swapped, Op::Copysign, &[a, b]) => push(form.from(form.ty), &[out.cvt(form.ty, b), a]),
             (Self::Swapped, _, &[a, b]) => push(*form, &[b, a]),
             (Self::Unfused, Op::Fma, &[a, b, c]) => {
                 push(like(Op::Add), &[push(like(Op::Mul).without(Modifier::CLAMPS), &[a, b])?, c])

@@ -9,6 +9,7 @@ mod files;
 mod installed;
 mod lavapipe;
 mod llvm;
+mod llvm_bugs;
 mod nightly;
 mod reducing;
 mod reports;
