@@ -1,9 +1,9 @@
 ; Under the f32 denormal attribute, a `bfloat` comparison gets a `.ftz` that PTX does not have.
-; Command:  llc-22 -mtriple=nvptx64-nvidia-cuda -mcpu=sm_90 -mattr=+ptx90 -O2 < nvptx-setp-bfloat-ftz.ll | ptxas -arch=sm_90 -O0 -c -o /dev/null -
+; Command:  llc-22 -mtriple=nvptx64-nvidia-cuda -mcpu=sm_90 -mattr=+ptx90 -O2 < nvptx-setp-bfloat-ftz.ll | ptxas -arch=sm_90 -O0 -c -o /dev/null /dev/stdin
 ; Programs: llc 22.1.8, ptxas 13.0.88
 ; Target:   ptx-sim,arch=sm_90,llc=llc-22
 ; Kind:     invalid-output
-; Message:  ptxas /tmp/tmpxft_00007c51_00000000-0_stdin, line 23; error   : Illegal modifier '.ftz' for instruction 'setp'
+; Message:  ptxas /dev/stdin, line 23; error   : Illegal modifier '.ftz' for instruction 'setp'
 
 define i32 @k0(bfloat %x0, bfloat %x1) "denormal-fp-math-f32"="preserve-sign,preserve-sign" {
   %v0 = fcmp une bfloat %x0, %x1

@@ -201,7 +201,7 @@ impl Inquiry<'_> {
 
         let validator = ptxas.map(|(program, ptxas)| {
             let arch = format!("-arch={}", ptxas.chip_for(chip).unwrap_or(chip));
-            let command = Command::new(program, [&arch, "-O0", "-c", "-o", "/dev/null", "-"]);
+            let command = Command::new(program, [&arch, "-O0", "-c", "-o", "/dev/null", "/dev/stdin"]);
             Validator { tool: Tool { name: ptxas.name, command }, is_screened: spec.ptxas.is_none() }
         });
         Ok((Machine::Nvptx(chip, version), validator))
