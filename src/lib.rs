@@ -38,7 +38,7 @@ pub use finding::{Finding, Kind, Mismatch, Record, Reruns, Variant, WrongElement
 pub use ledger::Ledger;
 pub use llvm::{Setback, Tool, Toolchain, Written, installed};
 pub use out::OutDir;
-pub use source::{read_ll, read_tests};
+pub use source::{read_ll, read_tests, read_text};
 pub use spec::{Family, TargetSpec};
 pub use standalone::{Standalone, WrongAt};
 pub use sweep::{Sweep, SweepError, SweepPlan, SweepRow, SweepTable, Worst};

@@ -27,7 +27,7 @@ fn kept_bugs_fail(desk: &Desk, is_wanted: fn(&str) -> bool) {
     assert!(!by_target.is_empty());
     for (target, bugs) in by_target {
         let paths = bugs.iter().map(|[name, ..]| format!("{FOLDER}/{name}")).join(" ");
-        let out = desk.expect(1, &format!("check {paths} --target {target} --inputs 1024")).out;
+        let out = desk.expect(1, &format!("check {paths} --target {target} --inputs 0")).out;
         for [name, _, kind] in bugs {
             let fails =
                 |line: &str| line.contains(&format!("/{name}: ")) && line.contains(&format!("{target}: {kind}"));

@@ -6,9 +6,9 @@ use clap::Args;
 use enumset::EnumSet;
 use generator::{Entropy, Stream, hard_inputs};
 use itertools::Itertools;
-use kernels::text::TextError;
+use kernels::{Columns, text::TextError};
 use reference::Freedom;
-use ulpfuzz::{Case, Error, Record, Settings, Target, TargetSpec, Written, read_ll, read_tests};
+use ulpfuzz::{Case, Error, Record, Settings, Target, TargetSpec, Written, read_ll, read_tests, read_text};
 use walkdir::WalkDir;
 
 use crate::{
@@ -51,7 +51,11 @@ impl Source {
             if path.is_dir() { (path.join(name), Some(Record::read(path)?)) } else { (path.to_owned(), None) };
         if is_ir(&path) {
             let (functions, unread): (Vec<_>, _) = Written::all(read_ll(&path)?).into_iter().partition_result();
-            return Ok(Self { cases: functions.into_iter().map(Case::from).collect(), unread, path, record });
+            let mut cases = functions.into_iter().map(Case::from).collect_vec();
+            if let [only] = &mut cases[..] {
+                add_noted_input(only, &read_text(&path)?);
+            }
+            return Ok(Self { cases, unread, path, record });
         }
         let mut cases = read_tests(&path)?.into_iter().map(|test| Case::new(test.kernel, test.inputs)).collect_vec();
         if let (Some(_), [only]) = (&record, &mut cases[..]) {
@@ -120,6 +124,18 @@ pub fn holds_kernels(file: &Path) -> bool {
 
 fn is_ir(file: &Path) -> bool {
     file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ll"))
+}
+
+/// Adds the input that a reproducer gives in its `; Input:` comment, as the raw bits of each element.
+fn add_noted_input(case: &mut Case, ir: &str) {
+    let noted = ir.lines().find_map(|line| line.strip_prefix("; Input:")).unwrap_or_default();
+    let words = noted.split(|letter: char| !letter.is_ascii_alphanumeric());
+    let bits = words.filter_map(|word| u64::from_str_radix(word.strip_prefix("0x")?, 16).ok()).collect_vec();
+    let scalars = case.kernel.input_scalars();
+    if bits.len() == scalars.len() {
+        let columns = bits.iter().zip(scalars).map(|(bits, scalar)| vec![bits & scalar.mask()]);
+        case.inputs.append(Columns::new(1, columns.collect()));
+    }
 }
 
 /// Gives a finding's case its function in `file`, if that computes the same. A user's own text may be all that fails.
