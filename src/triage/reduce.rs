@@ -90,7 +90,12 @@ async fn step(bench: &Bench<'_>, best: &Specimen, passed: &mut HashSet<Example>)
     let (example, rules) = (best.case.example(), bench.target.rules);
     let preferred = Oracle::new(&example.kernel, rules).values(&example.inputs);
     let element = best.mismatch().map_or(0, |mismatch| mismatch.wrong.1);
-    let plainer = std::iter::once_with(|| example.plainer(element)).flatten().map(|step| (Effect::Plainer, step));
+    // The old target's own faults in flushing may change the bits that a new bug gives.
+    let effect = |step: &Example| match bench.against {
+        Some(_) if step.kernel.ftz.len() < example.kernel.ftz.len() => Effect::Earlier,
+        _ => Effect::Plainer,
+    };
+    let plainer = std::iter::once_with(|| example.plainer(element)).flatten().map(|step| (effect(&step), step));
     if let Some(better) = first_recurring(bench, best, example.smaller(&preferred).chain(plainer), passed).await {
         return Some(better);
     }
