@@ -3,12 +3,12 @@
 ; Programs: llc 22.1.8
 ; Target:   amdgpu-sim,arch=gfx1100,llc=llc-22
 ; Kind:     wrong-result
-; Input:    0x237a, 0x8afd
+; Input:    0x0b00
 ; Required: 0x0000
 ; Obtained: 0x8000
 
-define half @k0(half %x0, half %x1) {
-  %v0 = call half @llvm.fma.f16(half %x0, half %x0, half %x1)
+define half @k0(half %x0) {
+  %v0 = call half @llvm.fma.f16(half %x0, half %x0, half 0xH8001)
   %v1 = fadd half 0.0, %v0
   ret half %v1
 }

@@ -117,3 +117,19 @@ fn what_llvm_gets_right_passes_on_every_chip_with_no_gaps() {
         assert!(judged_share(&summary) > 0.9, "{summary}");
     }
 }
+
+#[test]
+#[ignore = "needs LLVM"]
+fn excess_precision_is_one_finding_and_the_baseline_knows_it() {
+    let desk = Desk::new();
+    let chain = |(name, first, second): (&str, &str, &str)| {
+        format!("kernel {name}(a: f16, b: f16, c: f16) {{\nx = {first}.f16 a, b\nr = {second}.f16 x, c\nreturn r\n}}\n")
+    };
+    desk.write("chains.ulp", [("p", "add", "mul"), ("q", "mul", "div"), ("r", "add", "cmp.olt")].map(chain).concat());
+    let options = format!(
+        "--target amdgpu-sim,arch=gfx700,llc={} --baseline CORPUS/../../bugs/llvm/amdgpu.toml",
+        llvm("llc", 22)
+    );
+    let out = desk.expect(0, &format!("check chains.ulp {options}")).out;
+    assert_eq!(out.matches("a chain of operations leaves out a rounding (").count(), 3, "{out}");
+}
