@@ -70,13 +70,20 @@ impl Habits {
 
     /// The first theory that holds in general, and gives this very result.
     pub fn explaining(&self, mismatch: &Mismatch, rules: Rules) -> Option<&Support> {
-        let ((result, element), [_, obtained]) = (mismatch.wrong, mismatch.elements());
-        self.supported.iter().find(|support| {
-            let outputs = Oracle::new(&support.kernel, rules).evaluate(&Columns::single(&mismatch.inputs));
-            let predicted = outputs.values(0, &support.kernel.result_types())[result].elements()[element];
-            agree(obtained.ty().scalar, predicted, obtained.elements()[0])
-        })
+        self.supported.iter().find(|support| predicts(&support.kernel, mismatch, rules))
     }
+
+    pub fn supports(&self, theory: Theory) -> bool {
+        self.supported.iter().any(|support| support.theory == theory)
+    }
+}
+
+/// Whether `kernel` gives the result that is wrong for another.
+pub fn predicts(kernel: &Kernel, mismatch: &Mismatch, rules: Rules) -> bool {
+    let ((result, element), [_, obtained]) = (mismatch.wrong, mismatch.elements());
+    let outputs = Oracle::new(kernel, rules).evaluate(&Columns::single(&mismatch.inputs));
+    let predicted = outputs.values(0, &kernel.result_types())[result].elements()[element];
+    agree(obtained.ty().scalar, predicted, obtained.elements()[0])
 }
 
 impl Support {

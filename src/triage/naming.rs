@@ -8,11 +8,12 @@ use reference::{Oracle, Rules, Verdict};
 
 use super::{
     Triage,
-    habits::Habits,
+    habits::{Habits, predicts},
     reduce::Reduction,
     signature::{Signature, Way, is_plain, only_instruction},
     specimen::{Evidence, Specimen},
     symptom::{Symptom, are_adjacent, float_operands},
+    theory::Theory,
 };
 use crate::Mismatch;
 
@@ -40,6 +41,14 @@ impl Triage<'_> {
         let folded = core.folded(rules);
         if is_plain(kernel) {
             return self.of_one_instruction(&folded, mismatch, &*self.habits(&folded).await);
+        }
+        let excess = Theory::Unrounded(kernels::Format::F32);
+        // The one result is tried first, which spares most failures the trial on other inputs.
+        if only_instruction(kernel).is_none()
+            && excess.apply(kernel).is_some_and(|wide| predicts(&wide, mismatch, rules))
+            && self.habits(kernel).await.supports(excess)
+        {
+            return Signature::of_chain(excess).subsumed();
         }
         // A rewrite that matches on constants or neighbours is one bug, whatever the inputs make of it.
         match (self.wrongly_folded(&folded).await, lost_zero_sign(core, mismatch, rules)) {

@@ -93,6 +93,11 @@ impl Signature {
         )
     }
 
+    /// Of values that stay too precise between instructions, which any two operations would show.
+    pub(super) fn of_chain(theory: Theory) -> Self {
+        Self::new("a chain of operations", theory.name(), "")
+    }
+
     pub(super) fn of_fault(kernel: &Kernel, fault: &Fault) -> Self {
         // Many kernels combine to the one node that LLVM cannot select, which its message names.
         let node = fault.log.lines().next().and_then(|line| line.split_once(" = ")?.1.split_whitespace().next());

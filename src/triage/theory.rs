@@ -98,6 +98,9 @@ impl Theory {
             fits.then(|| out.push(form, operands.iter().copied()))
         };
         let changed = |other: Form| push(Some(other).filter(|other| other != form)?, operands);
+        let is_computed = |&operand: &Operand| out.definition(operand).is_some();
+        let hands_on_excess =
+            matches!(self, Self::Unrounded(_)) && form.takes_flags() && operands.iter().any(is_computed);
         let like = |op| Form { op, ..*form };
         match (self, form.op, &operands[..]) {
             (Self::Dropped(at), ..) => operands.get(at).copied().filter(|&operand| out.type_of(operand) == form.ty),
@@ -127,8 +130,9 @@ impl Theory {
             (Self::Rounded(direction), ..) => {
                 changed(form.without(Modifier::DIRECTED).with(EnumSet::from_iter(direction)))
             }
-            (Self::RoundedTwice(format) | Self::Unrounded(format), ..) if form.is_arithmetic() => {
-                let wide = form.ty.of(Scalar::Float(format));
+            (Self::RoundedTwice(format) | Self::Unrounded(format), ..) if form.is_arithmetic() || hands_on_excess => {
+                let is_test = matches!((self, form.op), (Self::Unrounded(_), Op::Cmp(_)));
+                let (narrow, wide) = (if is_test { form.source } else { form.ty }, form.ty.of(Scalar::Float(format)));
                 let source_of = |operand| {
                     let conversion = out
                         .definition(operand)
@@ -140,16 +144,16 @@ impl Theory {
                 };
                 let between = match form.op {
                     Op::Cvt if matches!(self, Self::Unrounded(_)) => source_of(operands[0]),
-                    _ if !form.ty.scalar.is_float() || format.bits() <= form.ty.scalar.bits() => return None,
+                    _ if !narrow.scalar.is_float() || format.bits() <= narrow.scalar.bits() => return None,
                     Op::Cvt => out.cvt(wide, operands[0]),
                     _ => {
                         let widen = |&operand| {
-                            if out.type_of(operand) == form.ty { out.cvt(wide, source_of(operand)) } else { operand }
+                            if out.type_of(operand) == narrow { out.cvt(wide, source_of(operand)) } else { operand }
                         };
                         push(Form::new(form.op, wide), &operands.iter().map(widen).collect_vec())?
                     }
                 };
-                convert(form.ty, between)
+                if is_test { Some(between) } else { convert(form.ty, between) }
             }
             _ => None,
         }
