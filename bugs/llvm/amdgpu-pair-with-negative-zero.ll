@@ -1,4 +1,4 @@
-; A pair whose high half is the constant -0 gets +0 there.
+; A 16-bit pair with the constant -0 in one half gets +0 there.
 ; Command:  llc-22 -mtriple=amdgcn-amd-amdhsa -mcpu=gfx1100 -O2 < amdgpu-pair-with-negative-zero.ll
 ; Programs: llc 22.1.8
 ; Target:   amdgpu-sim,arch=gfx1100,llc=llc-22

@@ -125,7 +125,7 @@ fn excess_precision_is_one_finding_and_the_baseline_knows_it() {
     let chain = |(name, first, second): (&str, &str, &str)| {
         format!("kernel {name}(a: f16, b: f16, c: f16) {{\nx = {first}.f16 a, b\nr = {second}.f16 x, c\nreturn r\n}}\n")
     };
-    desk.write("chains.ulp", [("p", "add", "mul"), ("q", "mul", "div"), ("r", "add", "cmp.olt")].map(chain).concat());
+    desk.write("chains.ulp", [("p", "add", "mul"), ("q", "mul", "div"), ("r", "div", "sub")].map(chain).concat());
     let options = format!(
         "--target amdgpu-sim,arch=gfx700,llc={} --baseline CORPUS/../../bugs/llvm/amdgpu.toml",
         llvm("llc", 22)
