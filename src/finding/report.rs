@@ -62,16 +62,17 @@ impl Record {
 
     fn commands(&self) -> String {
         let check = format!("In this file's folder:\n\n{}", block("ulpfuzz check ."));
-        let files = self.reproducers.iter().map(|name| format!("`{name}`")).join(", ");
-        match &self.reproducers[..] {
-            [] => check,
-            names if names.iter().any(|name| Standalone::COMMAND.ends_with(name.as_str())) => {
-                let command = block(Standalone::COMMAND);
-                format!(
-                    "{check}\nOr without ulpfuzz, from {files} alone. This exits 1 while the bug is there:\n\n{command}"
-                )
-            }
-            _ => format!("{check}\nOr without ulpfuzz, by the command at the head of {files}.\n"),
-        }
+        let (ir, others): (Vec<_>, Vec<_>) = self.reproducers.iter().partition(|name| name.ends_with(".ll"));
+        let by_llvm = ir.first().map(|name| format!("\nOr with LLVM alone, by the command at the head of `{name}`.\n"));
+        let by_host = (!others.is_empty()).then(|| {
+            let files = others.iter().map(|name| format!("`{name}`")).join(", ");
+            let promise = if ir.is_empty() {
+                "This exits 1 while the bug is there"
+            } else {
+                "This runs the code that LLVM wrote then, and exits 1 if that fails"
+            };
+            format!("\nOr without ulpfuzz, from {files} alone. {promise}:\n\n{}", block(Standalone::COMMAND))
+        });
+        [Some(check), by_llvm, by_host].into_iter().flatten().collect()
     }
 }
