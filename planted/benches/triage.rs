@@ -10,7 +10,8 @@ use std::{
     time::{Duration, Instant},
 };
 
-use ulpfuzz::{Baseline, FindingStatus};
+use cpu_time::ProcessTime;
+use ulpfuzz::{Baseline, FindingStatus, Summary};
 use ulpfuzz_planted::{Fault, Inputs, Lab, Plan, TEN};
 
 /// A fault is looked at in this many failing kernels, among this many in all.
@@ -59,6 +60,12 @@ fn bytes_in(folder: &Path) -> u64 {
     folder.read_dir().unwrap().map(|entry| size(&entry.unwrap().path())).sum()
 }
 
+/// A campaign's kernels for each second of this process's processor time, which other load changes little.
+fn rate_of(campaign: impl FnOnce() -> Summary) -> (f64, Summary) {
+    let (started, summary) = (ProcessTime::now(), campaign());
+    (summary.targets[0].kernels as f64 / started.elapsed().as_secs_f64(), summary)
+}
+
 fn ten_at_once(lab: &Lab) {
     let (faults, out) = (TEN.map(Fault::named), tempfile::tempdir().unwrap());
     let plan = |seed, seconds, baseline: &Baseline| Plan {
@@ -73,14 +80,15 @@ fn ten_at_once(lab: &Lab) {
         println!("  {:6} {:5.1} s  {}", finding.hits, finding.first_seen_seconds, finding.title);
     }
     let baseline = Baseline::read(&out.path().join("baseline.toml")).unwrap();
-    for (seed, seconds) in [(2, 5), (3, 10), (4, 20)] {
+    for (seed, seconds) in [(2, 10), (3, 30)] {
         let folders = [(); 2].map(|()| tempfile::tempdir().unwrap());
-        let clean = lab.campaign(&[], &plan(seed, seconds, &Baseline::default()), folders[0].path(), |_| false);
-        let known = lab.campaign(&faults, &plan(seed, seconds, &baseline), folders[1].path(), |_| false);
-        let [clean_rate, rate] = [&clean, &known].map(|summary| summary.targets[0].kernels as f64 / summary.seconds);
+        let (clean_rate, _) =
+            rate_of(|| lab.campaign(&[], &plan(seed, seconds, &Baseline::default()), folders[0].path(), |_| false));
+        let (rate, known) =
+            rate_of(|| lab.campaign(&faults, &plan(seed, seconds, &baseline), folders[1].path(), |_| false));
         let (new, kilobytes) = (known.count(FindingStatus::New), bytes_in(folders[1].path()) / 1_000);
         println!(
-            "Known, for {seconds} s: {rate:.0} kernels a second, {:.0}% of clean; {new} new; {kilobytes} kB",
+            "Known, for {seconds} s: {rate:.0} kernels a processor second, {:.0}% of clean; {new} new; {kilobytes} kB",
             100.0 * rate / clean_rate
         );
     }
