@@ -2,7 +2,7 @@
 //!
 //! `cargo bench --bench sweep --features berkeley`
 
-use std::{fs, hint::black_box, sync::atomic::AtomicBool, thread};
+use std::{hint::black_box, sync::atomic::AtomicBool, thread};
 
 use enumset::EnumSet;
 use kernels::Format;
@@ -12,18 +12,12 @@ use ulpfuzz::{Family, Sweep, SweepPlan, SweepTable, Target, TargetSpec};
 /// Berkeley gets every pair whose first operand is a multiple of this.
 const STRIDE: usize = 7;
 
-/// The processor time that this process has used, which other work on the machine disturbs less than the clock.
-fn seconds_used() -> f64 {
-    let stat = fs::read_to_string("/proc/self/stat").unwrap();
-    let user_and_system = stat.rsplit(')').next().unwrap().split_whitespace().skip(11).take(2);
-    user_and_system.map(|ticks| ticks.parse::<f64>().unwrap() / 100.0).sum()
-}
-
 /// The nanoseconds for each of the inputs that `work` says it did.
 fn time(work: impl FnOnce() -> u64) -> f64 {
-    let started = seconds_used();
+    // Other work on the machine disturbs this less than the clock.
+    let started = cpu_time::ProcessTime::now();
     let inputs = work();
-    (seconds_used() - started) * 1e9 / inputs as f64
+    started.elapsed().as_secs_f64() * 1e9 / inputs as f64
 }
 
 fn sweep(jobs: usize) -> u64 {

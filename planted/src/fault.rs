@@ -60,7 +60,8 @@ impl Fault {
         Self::all().iter().find(|fault| fault.name == name).unwrap_or_else(|| panic!("no fault is named `{name}`"))
     }
 
-    /// The module as a compiler with these `faults` would have it, unless none touches it.
+    /// The module as a compiler with these `faults` would have it, unless none touches it. An instruction
+    /// gets the first that matches it.
     pub fn plant(faults: &[&Self], ptx: &str) -> Option<String> {
         let faults: Vec<_> = faults.iter().filter(|fault| ptx.contains(fault.patterns[0][0])).collect();
         let opcodes: Vec<_> = faults.iter().flat_map(|fault| &fault.patterns).map(|pattern| pattern[0]).collect();

@@ -85,8 +85,8 @@ fn special_values(scalar: Scalar) -> Vec<u64> {
 pub const TEN: [&str; 10] = [
     "f64 to f16 through f32",
     "f32 fma in f64",
-    "f32 add keeps 46 bits",
     "f32 `x + 0` becomes `x`",
+    "f32 add keeps 46 bits",
     "f32 floor drops `.ftz`",
     "f64 fma is split",
     "f16x2 mul and add are fused",
