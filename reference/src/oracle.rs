@@ -9,7 +9,7 @@ use itertools::Itertools;
 use kernels::{Columns, Constant, Kernel, Value};
 
 use crate::{
-    Freedom, Language, Reach, Rules, Tally, Verdict, comparison,
+    Reach, Rules, Tally, Verdict, comparison,
     definite::Definite,
     exact::Sets,
     scalarise::{Scalarised, scalarise},
@@ -123,8 +123,8 @@ impl<'a> Oracle<'a> {
         (judgement, reach.unwrap_or_default())
     }
 
-    /// Makes unjudged the results that are wrong only because of the code that the device was given: it took a denied
-    /// freedom, or it reads a value twice, which Vulkan may flush for one use alone. `given` returns that code and its inputs.
+    /// Makes unjudged the results that are wrong only because the code that the device was given, and not the device,
+    /// took a denied freedom. `given` returns that code and its inputs.
     pub fn excuse<'k>(
         &self,
         judgement: &mut Judgement,
@@ -132,31 +132,14 @@ impl<'a> Oracle<'a> {
         outputs: &Columns,
         given: impl FnOnce() -> (&'k Kernel, Columns),
     ) {
-        let is_vulkan = matches!(self.rules.language, Language::Vulkan(_));
-        if judgement.wrong.is_empty() || self.rules.denied.is_empty() && !is_vulkan {
+        if self.rules.denied.is_empty() || judgement.wrong.is_empty() {
             return;
         }
         let (kernel, its_inputs) = given();
-        let lanes = judgement.wrong.iter().map(|place| place.lane).dedup().collect_vec();
-        let [inputs, its_inputs, outputs] = [inputs, &its_inputs, outputs].map(|all| all.gather(lanes.iter().copied()));
-        let not_legal = |kernel, rules: Rules, inputs| {
-            let Judgement { wrong, unjudged, .. } = Oracle::new(kernel, rules).judge(inputs, &outputs);
-            [wrong, unjudged].map(|places| {
-                places.into_iter().map(|place| Place { lane: lanes[place.lane], ..place }).collect::<HashSet<_>>()
-            })
-        };
-        let as_given = not_legal(kernel, self.rules, &its_inputs);
-        let is_legal_as_given = |place: &Place| as_given.iter().all(|places| !places.contains(place));
-        if judgement.wrong.iter().any(is_legal_as_given) {
-            let [illegal, _] = not_legal(self.original, self.rules.language.into(), &inputs);
-            let [flushed, _] = not_legal(
-                kernel,
-                Rules { denied: self.rules.denied | Freedom::VulkanFlush, ..self.rules },
-                &its_inputs,
-            );
-            judgement
-                .withdraw(|place| is_legal_as_given(place) && (!illegal.contains(place) || flushed.contains(place)));
-        }
+        let as_given = Oracle::new(kernel, self.rules).judge(&its_inputs, outputs);
+        let illegal = Oracle::new(self.original, self.rules.language).judge(inputs, outputs).wrong;
+        let blamed: HashSet<_> = illegal.into_iter().chain(as_given.wrong).chain(as_given.unjudged).collect();
+        judgement.withdraw(|place| !blamed.contains(place));
     }
 
     /// Shows `inspect` the preferred execution of each tile, once that is judged.

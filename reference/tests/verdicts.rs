@@ -313,7 +313,7 @@ fn an_expected_result_must_be_legal_by_the_language() {
 }
 
 #[test]
-fn a_device_is_not_blamed_for_flushing_one_of_two_uses_that_a_lowering_made() {
+fn a_result_stays_wrong_if_only_flushing_one_of_two_uses_explains_it() {
     let kernel = |body: &str| {
         let text = format!("kernel k(x: f32) {{\nw = cvt.f64 x\n{body}\nr = cvt.f32 m\nreturn r }}\nrun 0x80000001");
         parse(&text).unwrap().remove(0)
@@ -329,5 +329,5 @@ fn a_device_is_not_blamed_for_flushing_one_of_two_uses_that_a_lowering_made() {
     };
     let (right, swapped) =
         ("c = cmp.ogt.f64 0.0, w\nm = select.f64 c, 0.0, w", "c = cmp.olt.f64 0.0, w\nm = select.f64 c, 0.0, w");
-    assert_eq!([wrong(right, 0x8000_0001), wrong(right, 0x8000_0002), wrong(swapped, 0x8000_0001)], [0, 1, 1]);
+    assert_eq!([wrong(right, 0x8000_0001), wrong(right, 0x8000_0002), wrong(swapped, 0x8000_0001)], [1, 1, 1]);
 }
