@@ -26,6 +26,12 @@ impl Case {
         Self { kernel, inputs, written: None }
     }
 
+    /// The same, with `count` hard inputs after its own. They depend only on the kernel and the `seed`.
+    pub fn with_hard_inputs(mut self, count: usize, seed: u64) -> Self {
+        self.inputs.append(hard_inputs(&self.kernel, count, &mut Entropy::seeded(seed, Stream::Inputs, 0)));
+        self
+    }
+
     /// The kernel with a run line for one lane.
     pub fn test(&self, lane: usize) -> Test {
         Test { kernel: self.kernel.clone(), inputs: self.inputs.gather(lane..lane + 1), expectations: Vec::new() }

@@ -3,7 +3,6 @@
 use std::fmt;
 
 use enumset::EnumSet;
-use generator::{Entropy, Stream, hard_inputs};
 use itertools::Itertools;
 use kernels::text::{Test, parse};
 use reference::{Tally, check_expectations};
@@ -67,9 +66,7 @@ pub fn verify(target: &str, source: &str) -> Result<Tally, Unverified> {
 
 fn with_hard_inputs(test: &Test) -> Case {
     let Settings { seed, inputs: count, .. } = Settings::default();
-    let mut inputs = test.inputs.clone();
-    inputs.append(hard_inputs(&test.kernel, count, &mut Entropy::seeded(seed, Stream::Inputs, 0)));
-    Case::new(test.kernel.clone(), inputs)
+    Case::new(test.kernel.clone(), test.inputs.clone()).with_hard_inputs(count, seed)
 }
 
 fn passed(case: &Case, outcome: Outcome, target: &Target) -> Result<Tally, (Status, String)> {

@@ -2,7 +2,6 @@
 
 use std::{collections::BTreeSet, fs, slice};
 
-use generator::{Entropy, Stream, hard_inputs};
 use kernels::text::parse;
 use ulpfuzz::{Baseline, Case, FindingStatus, Hit, Record, Stage, Summary};
 use ulpfuzz_planted::{Fault, Lab, Plan, TEN};
@@ -14,8 +13,7 @@ fn tagged<'a>(text: &'a str, tag: &'a str) -> impl Iterator<Item = &'a str> {
 /// The hits of the one kernel in `text`, on its run lines and hard inputs.
 fn hits(faults: &[&'static Fault], text: &str, seed: u64) -> Vec<Hit> {
     let test = parse(text).unwrap().remove(0);
-    let mut case = Case::new(test.kernel, test.inputs);
-    case.inputs.append(hard_inputs(&case.kernel, 2_048, &mut Entropy::seeded(seed, Stream::Inputs, 0)));
+    let case = Case::new(test.kernel, test.inputs).with_hard_inputs(2_048, seed);
     Lab::default().triage(faults, |triage| {
         let outcomes = triage.tester().test(slice::from_ref(&case)).unwrap();
         triage.examine(&[case], &outcomes, |_| true)

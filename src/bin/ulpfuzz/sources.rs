@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use enumset::EnumSet;
-use generator::{Entropy, Stream, hard_inputs};
 use itertools::Itertools;
 use kernels::{Columns, text::TextError};
 use reference::Freedom;
@@ -104,15 +103,7 @@ impl Source {
         } else {
             target.usual_batch().min(BATCH_LANES / hard.inputs.max(1))
         };
-        let extended = |case: &Case| {
-            let mut case = case.clone();
-            case.inputs.append(hard_inputs(
-                &case.kernel,
-                hard.inputs,
-                &mut Entropy::seeded(hard.seed, Stream::Inputs, 0),
-            ));
-            case
-        };
+        let extended = |case: &Case| case.clone().with_hard_inputs(hard.inputs, hard.seed);
         self.cases.chunks(size.max(1)).map(move |cases| cases.iter().map(extended).collect())
     }
 }
