@@ -51,7 +51,8 @@ impl Input {
         let lowered = ENGINES.with_borrow_mut(|engines| engines[self.engine].0.lower(kernel));
         let lowered: Lowered = lowered.unwrap_or_else(|cause| panic!("{cause}"));
         let oracle = Oracle::new(kernel, language);
-        counters::report(Sighting::all(kernel, &lowered, &oracle.judge_with_reach(inputs, &oracle.evaluate(inputs)).1));
+        let unjudged = oracle.judge(inputs, &oracle.evaluate(inputs)).unjudged;
+        counters::report(Sighting::all(kernel, &lowered, &oracle.reach(inputs, &unjudged)));
         check_drawn(kernel, &lowered, language, inputs).unwrap_or_else(|fault| panic!("{fault}"));
         lowering::emit(&self.profile(), &[&lowered]);
     }

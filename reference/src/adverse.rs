@@ -4,7 +4,7 @@
 
 use kernels::{Builder, Columns, Form, Instruction, Kernel, Modifier, Op, Operand};
 
-use crate::{Freedom, Language, Llvm, Oracle, Rules, compute::Choice, habit::Habit, lanes::update1, trace::Trace};
+use crate::{Freedom, Language, Llvm, Oracle, Rules, compute::Choice, habit::Habit, lanes::update1, trace::Run};
 
 impl Oracle<'_> {
     /// The results if poison comes out with every bit inverted, and `.nsz` inverts the sign of each zero operand.
@@ -15,15 +15,16 @@ impl Oracle<'_> {
             Habit { choice: Choice { taken, ..Choice::default() }, ..Habit::default() }
         };
         let rules = Rules { language: Language::Llvm(Llvm::new(Llvm::SELECT_FLAGS_NARROWED)), ..self.rules };
-        let trace = Trace::new(&kernel, &rules, &kernel.body.iter().map(habit).collect::<Vec<_>>(), inputs);
-        let (mut results, poison) = (trace.results(), trace.unjudged());
-        for (column, &result) in kernel.results.iter().enumerate() {
-            if let Some(lanes) = &poison[result.0] {
-                let mask = kernel.type_of(result).scalar.mask();
-                update1(&mut results[column], lanes, move |bits, is_poison| bits ^ mask & is_poison.wrapping_neg());
+        let habits: Vec<_> = kernel.body.iter().map(habit).collect();
+        let run = Run { kernel: &kernel, rules: &rules, habits: &habits, inputs };
+        let results = run.with_unjudged(|trace, result, poison| {
+            let (mut bits, mask) = (trace.bits(result).into_owned(), kernel.type_of(result).scalar.mask());
+            if let Some(poison) = poison {
+                update1(&mut bits, poison, move |bits, is_poison| bits ^ mask & is_poison.wrapping_neg());
             }
-        }
-        results
+            bits
+        });
+        Columns::new(inputs.lanes(), results)
     }
 }
 

@@ -1,11 +1,12 @@
 //! Comparing a device's outputs with one execution, a column at a time.
 
-use kernels::{Columns, Format, Op};
+use kernels::{Columns, Format, Op, Value};
 
 use crate::{
-    Freedom, Oracle, Verdict, bounds,
+    Freedom, Verdict, bounds,
     lanes::{fold2, update1, update2},
-    trace::Trace,
+    leeway::Leeway,
+    trace::{Run, Trace},
 };
 
 /// What one execution says of a lane. Each has its own field of a word, so that a sum of marks counts them all.
@@ -64,50 +65,58 @@ impl Comparison {
     }
 }
 
-impl Oracle<'_> {
-    /// Compares each column of `outputs` with `trace`.
-    pub(crate) fn compare(&self, trace: &Trace, outputs: &Columns) -> Vec<Comparison> {
-        let kernel = &self.scalar.kernel;
-        let unjudged = trace.unjudged();
-        let free = std::cell::LazyCell::new(|| trace.free_bits());
-        let compare_column = |(&result, obtained): (&kernels::Value, &Vec<u64>)| {
-            let (expected, unjudged) = (trace.bits(result), unjudged[result.0].as_deref());
-            let (format, definition) = (kernel.type_of(result).scalar.format(), kernel.definition(result));
-            let estimated = definition.filter(|source| self.rules.language.is_estimate(source.form));
-            let mut marks = match (expected[..] == obtained[..], unjudged, estimated) {
-                (true, None, None) => return Comparison::Equal,
-                (true, ..) => vec![EXACT; obtained.len()],
-                (false, ..) => mark(format, expected.into_owned(), obtained, &free[result.0]),
-            };
-            if let Some(unjudged) = unjudged {
-                update1(&mut marks, unjudged, move |mark, unjudged| if unjudged != 0 { UNJUDGED } else { mark });
-            }
-            let passing = match definition {
-                Some(source) if source.form.op == Op::Canonicalize => Freedom::CanonicalizeFolded,
-                _ => Freedom::SnanPasses,
-            };
-            let marked = Comparison::Marked(marks, passing);
-            let Some(source) = estimated else { return marked };
-            let bounded =
-                trace.with_operands(source, |operands| bounds::judge(source.form, &self.rules, operands, obtained));
-            let verdict = |(lane, bounded): (usize, &Verdict)| match marked.verdict(lane) {
-                Verdict::Unjudged => Verdict::Unjudged,
-                listed => bounded.of_estimate(listed, &self.rules),
-            };
-            Comparison::Listed(bounded.iter().enumerate().map(verdict).collect())
+impl Run<'_> {
+    /// Compares each column of `outputs` with this execution.
+    pub fn compare(self, outputs: &Columns) -> Vec<Comparison> {
+        let note = |trace: &Trace, value, earlier: &[Leeway], is_read: bool| Leeway {
+            unjudged: trace.unjudged(value, earlier),
+            // Those of a result are wanted only if it differs.
+            free: is_read.then(|| trace.free_bits(value, earlier)).flatten(),
         };
-        kernel.results.iter().zip(outputs.columns()).map(compare_column).collect()
+        self.stream(note, |trace, result, leeway, column| trace.compare(result, leeway, &outputs[column]))
+    }
+}
+
+impl Trace<'_> {
+    fn compare(&self, result: Value, leeway: &[Leeway], obtained: &[u64]) -> Comparison {
+        let Run { kernel, rules, .. } = self.run;
+        let (expected, unjudged) = (self.bits(result), leeway[result.0].unjudged.as_deref());
+        let (format, definition) = (kernel.type_of(result).scalar.format(), kernel.definition(result));
+        let estimated = definition.filter(|source| rules.language.is_estimate(source.form));
+        let mut marks = match (expected[..] == obtained[..], unjudged, estimated) {
+            (true, None, None) => return Comparison::Equal,
+            (true, ..) => vec![EXACT; obtained.len()],
+            (false, ..) => {
+                let free = self.free_bits(result, leeway).unwrap_or_else(|| vec![0; obtained.len()]);
+                mark(format, &expected, obtained, free)
+            }
+        };
+        if let Some(unjudged) = unjudged {
+            update1(&mut marks, unjudged, move |mark, unjudged| if unjudged != 0 { UNJUDGED } else { mark });
+        }
+        let passing = match definition {
+            Some(source) if source.form.op == Op::Canonicalize => Freedom::CanonicalizeFolded,
+            _ => Freedom::SnanPasses,
+        };
+        let marked = Comparison::Marked(marks, passing);
+        let Some(source) = estimated else { return marked };
+        let bounded = self.with_operands(source, |operands| bounds::judge(source.form, rules, operands, obtained));
+        let verdict = |(lane, bounded): (usize, &Verdict)| match marked.verdict(lane) {
+            Verdict::Unjudged => Verdict::Unjudged,
+            listed => bounded.of_estimate(listed, rules),
+        };
+        Comparison::Listed(bounded.iter().enumerate().map(verdict).collect())
     }
 }
 
 /// Marks each lane by whether it differs from what is `expected` only in bits that are `free`.
-fn mark(format: Option<Format>, mut expected: Vec<u64>, obtained: &[u64], free: &[u64]) -> Vec<u64> {
+fn mark(format: Option<Format>, expected: &[u64], obtained: &[u64], mut free: Vec<u64>) -> Vec<u64> {
     // Plain masks, since a loop that asks the format is not vectorised. These let no value be infinite or signal.
     let (magnitude_mask, infinity, quiet_bit) = match format.filter(|format| format.has_infinity()) {
         Some(format) => (format.magnitude_mask(), format.infinity(), format.quiet_bit()),
         None => (0, 1, 0),
     };
-    update2(&mut expected, obtained, free, move |expected, bits, free| {
+    update2(&mut free, expected, obtained, move |free, expected, bits| {
         let (difference, magnitude) = (bits ^ expected, bits & magnitude_mask);
         let signals = (magnitude > infinity) & (!bits & difference & quiet_bit != 0);
         match () {
@@ -117,5 +126,5 @@ fn mark(format: Option<Format>, mut expected: Vec<u64>, obtained: &[u64], free: 
             () => NAN_BITS,
         }
     });
-    expected
+    free
 }

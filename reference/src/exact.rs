@@ -3,12 +3,14 @@
 use arrayvec::ArrayVec;
 use itertools::Itertools;
 use kernels::{Format, Instruction, Kernel, Op, Operand, Value, Via};
+use smallvec::smallvec;
 
 use crate::{
     Rules, Verdict, bounds,
     definite::Definite,
-    member::{Member, Set},
+    member::{Member, Set, known},
     outcomes::{combinations, step, transposed},
+    trace::slices,
 };
 
 /// The legal values of everything in a kernel.
@@ -32,11 +34,10 @@ impl<'a> Sets<'a> {
         inputs: &[u64],
         pins: &[(Value, Member)],
     ) -> Self {
-        let mut sets =
-            Self { kernel, rules, sets: inputs.iter().map(|&bits| Some(vec![Member::known(bits)])).collect() };
+        let mut sets = Self { kernel, rules, sets: inputs.iter().map(|&bits| known(bits)).collect() };
         for ((value, instruction), rules) in kernel.instructions().zip(each) {
             let set = match pins.iter().find(|pin| pin.0 == value) {
-                Some(pin) => Some(vec![pin.1]),
+                Some(pin) => Some(smallvec![pin.1]),
                 None => step(instruction.form, rules, &sets.operands(instruction)),
             };
             sets.sets.push(set);
@@ -53,7 +54,7 @@ impl<'a> Sets<'a> {
         wanted: &[(Value, Definite)],
         preferred: impl Fn(Value) -> u64,
     ) -> Self {
-        let known = |value: Value| Some(vec![Member::known(preferred(value))]);
+        let known = |value: Value| known(preferred(value));
         let params = (0..kernel.params.len()).map(Value).map(known);
         let mut sets = Self { kernel, rules, sets: params.pad_using(kernel.value_count(), |_| None).collect() };
         for &(value, definite) in wanted {
@@ -76,7 +77,7 @@ impl<'a> Sets<'a> {
 
     fn operands(&self, instruction: &Instruction) -> ArrayVec<Set, 4> {
         let set = |operand: &Operand| match *operand {
-            Operand::Constant(constant) => Some(vec![Member::known(constant.elements()[0])]),
+            Operand::Constant(constant) => known(constant.elements()[0]),
             // A compiler may derive an estimate afresh for each use, in ways that no bound covers.
             Operand::Value(value) if self.estimate(value).is_some() || self.misleads_readers(value) => None,
             Operand::Value(value) => self.sets[value.0].clone(),
@@ -117,8 +118,7 @@ impl<'a> Sets<'a> {
             return Verdict::Unjudged;
         };
         let columns = transposed(&operands, |member| member.bits);
-        let columns: Vec<_> = columns.iter().map(Vec::as_slice).collect();
-        let bounded = bounds::judge(instruction.form, self.rules, &columns, &vec![bits; operands.len()]);
+        let bounded = bounds::judge(instruction.form, self.rules, &slices(&columns), &vec![bits; operands.len()]);
         bounded.into_iter().map(|bounded| bounded.of_estimate(listed, self.rules)).min().unwrap_or(listed)
     }
 }

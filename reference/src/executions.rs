@@ -3,7 +3,15 @@
 use itertools::Itertools;
 use kernels::{Columns, Instruction, Operand, Scalar};
 
-use crate::{Oracle, Verdict, exact::Sets, habit::Change, member::Member, outcomes::step, poison::needs_range};
+use crate::{
+    Oracle, Verdict,
+    exact::Sets,
+    habit::Change,
+    member::{Member, known},
+    outcomes::step,
+    poison::needs_range,
+    trace::last_uses,
+};
 
 /// How many partial executions [`Oracle::can_give`] looks at, before it gives the outputs the benefit of the doubt.
 const MAX_TRIALS: usize = 512;
@@ -20,11 +28,11 @@ pub struct Executions {
 impl Oracle<'_> {
     /// The outputs of devices that each settle the freedoms in their own way, the same in all lanes.
     pub fn habitual_outputs(&self, inputs: &Columns) -> Vec<Columns> {
-        let mut habits = self.preferred();
-        let mut outputs = vec![self.trace(&habits, inputs).results()];
+        let mut habits = self.preferred.clone();
+        let mut outputs = vec![self.run(&habits, inputs).results()];
         for change in Change::all(&self.scalar.kernel, &self.each) {
             change.apply(&self.scalar.kernel, &mut habits);
-            outputs.push(self.trace(&habits, inputs).results());
+            outputs.push(self.run(&habits, inputs).results());
         }
         outputs.dedup();
         outputs
@@ -54,12 +62,7 @@ impl Oracle<'_> {
     /// free bits are sampled, and an estimate is correctly rounded.
     pub fn executions(&self, inputs: &[u64]) -> Executions {
         let kernel = &self.scalar.kernel;
-        let mut last_use = vec![0; kernel.value_count()];
-        kernel
-            .instructions()
-            .for_each(|(value, instruction)| instruction.inputs().for_each(|input| last_use[input.0] = value.0));
-        kernel.results.iter().for_each(|result| last_use[result.0] = usize::MAX);
-
+        let last_uses = last_uses(kernel);
         let mut converts_out_of_range = false;
         let mut states = vec![inputs.iter().copied().map(Some).collect_vec()];
         for ((value, instruction), rules) in kernel.instructions().zip(&self.each) {
@@ -70,12 +73,12 @@ impl Oracle<'_> {
                     Operand::Value(value) => state[value.0],
                     Operand::Constant(constant) => Some(constant.elements()[0]),
                 });
-                let set = step(form, rules, &operands.map(|bits| Some(vec![Member::known(bits?)])).collect_vec());
+                let set = step(form, rules, &operands.map(|bits| known(bits?)).collect_vec());
                 converts_out_of_range |= set.is_none() && needs_range(form, self.rules.language);
                 // Forgetting what is no longer read lets states merge.
                 instruction
                     .inputs()
-                    .filter(|input| last_use[input.0] == value.0)
+                    .filter(|input| last_uses[input.0] == value && !kernel.results.contains(input))
                     .for_each(|input| state[input.0] = None);
                 let results = set.map_or(vec![None], |set| {
                     set.iter().flat_map(|member| samples(member, form.ty.scalar)).map(Some).collect()

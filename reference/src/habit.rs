@@ -2,19 +2,21 @@
 
 use arrayvec::ArrayVec;
 use enumset::EnumSet;
-use itertools::Itertools;
-use kernels::{Columns, Form, Kernel, Modifier, Op, Via};
+use kernels::{Columns, Form, Kernel, Modifier, Op, Value, Via};
 use softfloat::Tininess;
 
 use crate::{
     Freedom, Oracle, Place, Rules, Verdict,
     compute::Choice,
     lanes::{update, update1},
-    trace::float_operands,
+    oracle::lanes_of,
+    trace::{Run, Trace, float_operands},
 };
 
-/// The most changes to single instructions that are tried on a tile. Each costs a run of the whole kernel.
+/// The most changes to single instructions that are tried on a tile, and the most instructions that they run in all.
+/// Each runs the whole kernel, and the longer that is, the less likely it is to explain anything.
 const MAX_TOGGLES: usize = 16;
+const MAX_TOGGLED_STEPS: usize = 2_048;
 
 /// Which NaN a device makes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -65,7 +67,7 @@ impl Change {
         let rare = [Self::Flush, Self::Tininess(Tininess::AsStored), Self::Tininess(Tininess::BeforeRounding)];
         let is_hinted = kernel.body.iter().any(|step| step.via.contains(Via::Unfused));
         let together = is_hinted.then_some(Via::Unfused.into()).into_iter().chain([EnumSet::new()]).map(Self::Unfuse);
-        let changes = together.chain(toggles(|freedom| freedom == Freedom::MadUnfused)).chain(nans);
+        let changes = together.chain(nans).chain(toggles(|freedom| freedom == Freedom::MadUnfused));
         let changes = changes.chain(toggles(|freedom| freedom != Freedom::MadUnfused)).chain(rare);
         let offered: EnumSet<_> = freedoms.iter().copied().sum();
         changes.filter(|change| offered.contains(change.freedom())).collect()
@@ -113,25 +115,25 @@ impl Oracle<'_> {
         if open.is_empty() {
             return;
         }
-        let (mut habits, mut changes) = (self.preferred(), Change::all(&self.scalar.kernel, &self.each).into_iter());
-        let mut toggles = 0;
+        let (mut habits, mut changes) =
+            (self.preferred.clone(), Change::all(&self.scalar.kernel, &self.each).into_iter());
+        let mut toggles = MAX_TOGGLES.min(MAX_TOGGLED_STEPS / habits.len().max(1));
         while !open.is_empty() && changes.len() > 0 {
-            let (before, lanes) = (open.len(), open.iter().map(|place| place.lane).dedup().collect_vec());
+            let (before, lanes) = (open.len(), lanes_of(open));
             let (inputs, outputs) = (inputs.gather(lanes.iter().copied()), outputs.gather(lanes.iter().copied()));
-            let mut trace = None;
+            let mut pivotal = None;
             for change in changes.by_ref() {
                 // Most change nothing in these lanes, which that one instruction shows.
                 if let Change::Toggle(at, freedom) = change {
-                    let current = || self.trace(&habits, &inputs);
-                    if toggles == MAX_TOGGLES || !trace.get_or_insert_with(current).depends_on(at, habits[at], freedom)
-                    {
+                    let find = || self.pivotal(self.run(&habits, &inputs));
+                    if toggles == 0 || !pivotal.get_or_insert_with(find)[at].contains(freedom) {
                         continue;
                     }
-                    toggles += 1;
+                    toggles -= 1;
                 }
                 let mut changed = habits.clone();
                 change.apply(&self.scalar.kernel, &mut changed);
-                let (comparisons, mut row) = (self.compare(&self.trace(&changed, &inputs), &outputs), 0);
+                let (comparisons, mut row) = (self.run(&changed, &inputs).compare(&outputs), 0);
                 open.retain(|&place| {
                     row += usize::from(lanes[row] != place.lane);
                     let verdict = comparisons[place.column].verdict(row);
@@ -146,6 +148,20 @@ impl Oracle<'_> {
                 }
             }
         }
+    }
+
+    /// For each instruction, the alternatives that would change its result in this `run`.
+    fn pivotal(&self, run: Run) -> Vec<EnumSet<Freedom>> {
+        let mut pivotal = Vec::new();
+        let note = |trace: &Trace, value: Value, _: &[()], _| {
+            if let Some(instruction) = run.kernel.definition(value) {
+                let at = pivotal.len();
+                let offered = self.each[at].freedoms(instruction.form) & Freedom::ALTERNATIVES;
+                pivotal.push(offered.iter().filter(|&freedom| trace.depends_on(at, freedom)).collect());
+            }
+        };
+        run.stream(note, |_, _, _, _| ());
+        pivotal
     }
 }
 

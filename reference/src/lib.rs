@@ -17,6 +17,7 @@ mod freedom;
 mod habit;
 mod identities;
 mod lanes;
+mod leeway;
 mod legal;
 mod member;
 mod oracle;

@@ -2,6 +2,7 @@
 
 use enumset::EnumSet;
 use kernels::{Form, Format, Modifier, Scalar};
+use smallvec::{SmallVec, smallvec};
 
 use crate::Freedom;
 
@@ -18,8 +19,16 @@ pub struct Member {
     pub needs: EnumSet<Freedom>,
 }
 
+/// Most sets are of one number, or of the NaNs, and a compiler with a common bug asks for millions.
+pub type Members = SmallVec<[Member; 3]>;
+
 /// All legal values, or `None` if they are poison, unknown or too many.
-pub type Set = Option<Vec<Member>>;
+pub type Set = Option<Members>;
+
+/// The set of one value.
+pub fn known(bits: u64) -> Set {
+    Some(smallvec![Member::known(bits)])
+}
 
 impl Member {
     pub fn known(bits: u64) -> Self {

@@ -9,13 +9,13 @@ use itertools::Itertools;
 use kernels::{Columns, Constant, Kernel, Value};
 
 use crate::{
-    Reach, Rules, Tally, Verdict, comparison,
+    Rules, Tally, Verdict, comparison,
     definite::Definite,
     exact::Sets,
     habit::Habit,
     lanes::{column, update1},
     scalarise::{Scalarised, scalarise},
-    trace::Trace,
+    trace::Run,
 };
 
 /// Lanes are taken this many at a time, so that a kernel's columns stay in the cache.
@@ -29,6 +29,8 @@ pub struct Oracle<'a> {
     pub(crate) rules: Rules,
     /// The rules of each scalar instruction.
     pub(crate) each: Vec<Rules>,
+    /// The habits of the preferred execution.
+    pub(crate) preferred: Vec<Habit>,
 }
 
 /// One element of one result in one lane.
@@ -76,30 +78,28 @@ impl<'a> Oracle<'a> {
     pub fn new(kernel: &'a Kernel, rules: impl Into<Rules>) -> Self {
         let rules: Rules = rules.into();
         let scalar = scalarise(kernel, rules.language);
-        Self { original: kernel, each: rules.of_each(&scalar.kernel), scalar, rules }
+        let preferred = vec![Habit::default(); scalar.kernel.body.len()];
+        Self { original: kernel, each: rules.of_each(&scalar.kernel), preferred, scalar, rules }
     }
 
-    pub(crate) fn preferred(&self) -> Vec<Habit> {
-        vec![Habit::default(); self.scalar.kernel.body.len()]
-    }
-
-    pub(crate) fn trace<'t>(&'t self, habits: &[Habit], inputs: &'t Columns) -> Trace<'t> {
-        Trace::new(&self.scalar.kernel, &self.rules, habits, inputs)
+    pub(crate) fn run<'t>(&'t self, habits: &'t [Habit], inputs: &'t Columns) -> Run<'t> {
+        Run { kernel: &self.scalar.kernel, rules: &self.rules, habits, inputs }
     }
 
     /// The preferred results.
     pub fn evaluate(&self, inputs: &Columns) -> Columns {
         let mut results = Columns::empty(self.scalar.kernel.results.len());
-        tiles(inputs).for_each(|tile| results.append(self.trace(&self.preferred(), &tile).results()));
+        tiles(inputs).for_each(|tile| results.append(self.run(&self.preferred, &tile).results()));
         results
     }
 
     /// For each lane, how many outputs are poison or follow from an estimate, in the preferred execution.
     pub fn unjudged_outputs(&self, inputs: &Columns) -> Vec<u64> {
         let of_tile = |tile: Cow<Columns>| {
-            let unjudged = self.trace(&self.preferred(), &tile).unjudged();
-            let results = self.scalar.kernel.results.iter().filter_map(|result| unjudged[result.0].as_deref());
-            column(tile.lanes(), |counts| results.for_each(|lanes| update1(counts, lanes, |count, lane| count + lane)))
+            column(tile.lanes(), |counts| {
+                let mut add = |lanes: &[u64]| update1(counts, lanes, |count, lane| count + lane);
+                self.run(&self.preferred, &tile).with_unjudged(|_, _, lanes| lanes.map(&mut add));
+            })
         };
         tiles(inputs).flat_map(of_tile).collect()
     }
@@ -107,7 +107,7 @@ impl<'a> Oracle<'a> {
     /// The preferred value of each parameter and instruction, for one input.
     pub fn values(&self, inputs: &[Constant]) -> Vec<Constant> {
         let inputs = Columns::single(inputs);
-        let trace = self.trace(&self.preferred(), &inputs);
+        let trace = self.run(&self.preferred, &inputs).trace();
         let value = |(at, elements): (usize, &Vec<_>)| {
             Constant::from_fn(self.original.type_of(Value(at)), |element| trace.bits(elements[element])[0])
         };
@@ -122,17 +122,25 @@ impl<'a> Oracle<'a> {
 
     /// Judges every output of every lane.
     pub fn judge(&self, inputs: &Columns, outputs: &Columns) -> Judgement {
-        self.judge_tiles(inputs, outputs, |_, _| {})
-    }
-
-    /// Judges, and says of each instruction which classes of value it passed on to a judged result, in the preferred
-    /// execution of the first [`REACH_LANES`](crate::REACH_LANES) lanes.
-    pub fn judge_with_reach(&self, inputs: &Columns, outputs: &Columns) -> (Judgement, Vec<Reach>) {
-        let mut reach = None;
-        let judgement = self.judge_tiles(inputs, outputs, |trace, judgement| {
-            reach.get_or_insert_with(|| self.reach(trace, &judgement.unjudged));
-        });
-        (judgement, reach.unwrap_or_default())
+        let mut judgement = Judgement::default();
+        for ((inputs, outputs), at) in tiles(inputs).zip(tiles(outputs)).zip((0..).step_by(TILE)) {
+            let mut open = Vec::new();
+            for (column, comparison) in self.run(&self.preferred, &inputs).compare(&outputs).iter().enumerate() {
+                let others = comparison.count_everyday(inputs.lanes(), |verdict, n| judgement.tally.count(verdict, n));
+                for lane in others {
+                    match comparison.verdict(lane) {
+                        Verdict::Wrong => open.push(Place { lane, column }),
+                        verdict => judgement.record(at, Place { lane, column }, verdict),
+                    }
+                }
+            }
+            open.sort_unstable();
+            self.settle_by_habit(&inputs, &outputs, &mut open, |place, verdict| judgement.record(at, place, verdict));
+            judgement.tally.slow_lanes +=
+                self.settle_exactly(&inputs, &outputs, &open, |place, verdict| judgement.record(at, place, verdict));
+        }
+        judgement.tally.lanes = inputs.lanes() as u64;
+        judgement
     }
 
     /// Makes unjudged the results that are wrong only because the code that the device was given, and not the device,
@@ -154,49 +162,20 @@ impl<'a> Oracle<'a> {
         judgement.withdraw(|place| !blamed.contains(place));
     }
 
-    /// Shows `inspect` the preferred execution of each tile, once that is judged.
-    fn judge_tiles(
-        &self,
-        inputs: &Columns,
-        outputs: &Columns,
-        mut inspect: impl FnMut(&Trace, &Judgement),
-    ) -> Judgement {
-        let mut judgement = Judgement::default();
-        let mut at = 0;
-        for (inputs, outputs) in tiles(inputs).zip(tiles(outputs)) {
-            let trace = self.trace(&self.preferred(), &inputs);
-            let mut open = Vec::new();
-            for (column, comparison) in self.compare(&trace, &outputs).iter().enumerate() {
-                let others = comparison.count_everyday(inputs.lanes(), |verdict, n| judgement.tally.count(verdict, n));
-                for lane in others {
-                    match comparison.verdict(lane) {
-                        Verdict::Wrong => open.push(Place { lane, column }),
-                        verdict => judgement.record(at, Place { lane, column }, verdict),
-                    }
-                }
-            }
-            open.sort_unstable();
-            self.settle_by_habit(&inputs, &outputs, &mut open, |place, verdict| judgement.record(at, place, verdict));
-            judgement.tally.slow_lanes +=
-                self.settle_exactly(&trace, &outputs, &open, |place, verdict| judgement.record(at, place, verdict));
-            inspect(&trace, &judgement);
-            at += inputs.lanes();
-        }
-        judgement.tally.lanes = inputs.lanes() as u64;
-        judgement
-    }
-
     /// Reports the exact judge's verdict on each of the sorted places that are `open`, and counts their lanes.
     fn settle_exactly(
         &self,
-        preferred: &Trace,
+        inputs: &Columns,
         outputs: &Columns,
         open: &[Place],
         mut report: impl FnMut(Place, Verdict),
     ) -> u64 {
-        let kernel = &self.scalar.kernel;
-        let (mut slices, mut lanes) = (HashMap::new(), 0);
-        for places in open.chunk_by(|a, b| a.lane == b.lane) {
+        if open.is_empty() {
+            return 0;
+        }
+        let (kernel, inputs) = (&self.scalar.kernel, inputs.gather(lanes_of(open).into_iter()));
+        let (preferred, mut slices) = (self.run(&self.preferred, &inputs).trace(), HashMap::new());
+        for (row, places) in open.chunk_by(|a, b| a.lane == b.lane).enumerate() {
             let (lane, results) =
                 (places[0].lane, places.iter().map(|place| kernel.results[place.column]).collect_vec());
             let wanted = slices.entry(results).or_insert_with_key(|results| {
@@ -206,14 +185,18 @@ impl<'a> Oracle<'a> {
                 };
                 kernel.slice(results, |_| true).into_iter().map(definite).collect_vec()
             });
-            let sets = Sets::only(kernel, &self.rules, &self.each, wanted, |value| preferred.bits(value)[lane]);
+            let sets = Sets::only(kernel, &self.rules, &self.each, wanted, |value| preferred.bits(value)[row]);
             places.iter().for_each(|&place| {
                 report(place, sets.verdict(kernel.results[place.column], outputs[place.column][lane]))
             });
-            lanes += 1;
         }
-        lanes
+        inputs.lanes() as u64
     }
+}
+
+/// The lanes of some sorted places.
+pub(crate) fn lanes_of(places: &[Place]) -> Vec<usize> {
+    places.iter().map(|place| place.lane).dedup().collect()
 }
 
 fn tiles(columns: &Columns) -> impl Iterator<Item = Cow<'_, Columns>> {

@@ -4,14 +4,16 @@ use arrayvec::ArrayVec;
 use enumset::EnumSet;
 use itertools::Itertools;
 use kernels::{Form, Format, Modifier, Op};
+use smallvec::{SmallVec, smallvec};
 use softfloat::Tininess;
 
 use crate::{
     Freedom, Rules,
     compute::{Choice, compute, unfused},
     free_bits,
-    member::{Member, Set},
+    member::{Member, Members, Set},
     poison::{can_be_undefined, mark_undefined},
+    trace::slices,
 };
 
 /// Past these sizes the answer is `unjudged`.
@@ -22,7 +24,7 @@ const MAX_DECIDING_BITS: u32 = 6;
 /// The legal results of one form. Each use of a value chooses from its set anew.
 pub fn step(form: Form, rules: &Rules, operands: &[Set]) -> Set {
     let freedoms = rules.freedoms(form);
-    let mut members = Vec::new();
+    let mut members = Members::new();
     if form.op == Op::Select {
         for condition in decided(form, 0, operands[0].as_ref()?)? {
             let arm = operands[if condition.bits == 0 { 2 } else { 1 }].as_ref()?;
@@ -63,24 +65,22 @@ fn keeps_flags(form: Form, rules: &Rules, operands: &[Set], results: &[Member]) 
 }
 
 /// Keeps, of equal members, the one that needs least.
-fn tidy(members: &mut Vec<Member>) {
+fn tidy(members: &mut Members) {
     members
         .sort_unstable_by_key(|member| (member.bits, member.free, member.signalling, member.needs.len(), member.needs));
     members.dedup_by_key(|member| (member.bits, member.free, member.signalling));
 }
 
 type Combination = ArrayVec<Member, 4>;
+type Combinations = SmallVec<[Combination; 2]>;
+/// A value for each combination.
+type Column = SmallVec<[u64; 8]>;
 
 /// Every choice of operands, each with its deciding bits known.
-pub fn combinations(
-    form: Form,
-    rules: &Rules,
-    freedoms: EnumSet<Freedom>,
-    operands: &[Set],
-) -> Option<Vec<Combination>> {
+pub fn combinations(form: Form, rules: &Rules, freedoms: EnumSet<Freedom>, operands: &[Set]) -> Option<Combinations> {
     let types = form.operand_types();
     let may_flush = rules.optional_flushing(form).contains(Modifier::FtzIn) && !form.has(Modifier::FtzIn);
-    let mut combinations = vec![Combination::new()];
+    let mut combinations: Combinations = smallvec![Combination::new()];
     for (at, set) in operands.iter().enumerate() {
         let mut members = decided(form, at, set.as_ref()?)?;
         if let Some(format) = types[at].scalar.format() {
@@ -112,7 +112,7 @@ fn zeros(format: Format, member: Member) -> [Member; 2] {
 fn decided(form: Form, operand: usize, members: &[Member]) -> Set {
     let deciding = free_bits::deciding(form, operand);
     let format = form.operand_types()[operand].scalar.format();
-    let mut split = Vec::new();
+    let mut split = Members::new();
     for &member in members {
         let open = member.free & deciding;
         match format {
@@ -129,8 +129,8 @@ fn decided(form: Form, operand: usize, members: &[Member]) -> Set {
                 }));
             }
             _ if open.count_ones() > MAX_DECIDING_BITS => return None,
-            _ => split.extend(bits_of(open).powerset().map(|set| Member {
-                bits: member.bits | set.into_iter().sum::<u64>(),
+            _ => split.extend(subsets(open).map(|set| Member {
+                bits: member.bits | set,
                 free: member.free & !open,
                 ..member
             })),
@@ -145,21 +145,30 @@ fn bits_of(mask: u64) -> impl Iterator<Item = u64> + Clone {
         .map(|rest| rest & rest.wrapping_neg())
 }
 
+fn subsets(mask: u64) -> impl Iterator<Item = u64> {
+    std::iter::successors(Some(0), move |&set: &u64| (set != mask).then(|| set.wrapping_sub(mask) & mask))
+}
+
 /// A column for each operand, with a lane for each combination.
-pub fn transposed(combinations: &[Combination], part: fn(&Member) -> u64) -> Vec<Vec<u64>> {
+pub fn transposed(combinations: &[Combination], part: fn(&Member) -> u64) -> ArrayVec<Column, 4> {
     (0..combinations[0].len()).map(|at| combinations.iter().map(|operands| part(&operands[at])).collect()).collect()
+}
+
+fn column(combinations: &[Combination], fill: impl FnOnce(&mut [u64])) -> Column {
+    let mut out = smallvec![0; combinations.len()];
+    fill(&mut out);
+    out
 }
 
 fn needs(operands: &Combination) -> EnumSet<Freedom> {
     operands.iter().flat_map(|member| member.needs).collect()
 }
 
-fn moved(form: Form, rules: &Rules, combinations: &[Combination], members: &mut Vec<Member>) {
+fn moved(form: Form, rules: &Rules, combinations: &[Combination], members: &mut Members) {
     let (bits, free) = (transposed(combinations, |member| member.bits), transposed(combinations, |member| member.free));
-    let (bits, free) = (bits.iter().map(Vec::as_slice).collect_vec(), free.iter().map(Vec::as_slice).collect_vec());
-    let (mut result, mut result_free) = (vec![0; combinations.len()], vec![0; combinations.len()]);
-    compute(form, rules.language, Choice::default(), &bits, &mut result);
-    free_bits::spread(form, &bits, &free, &mut result_free);
+    let (bits, free) = (slices(&bits), slices(&free));
+    let result = column(combinations, |out| compute(form, rules.language, Choice::default(), &bits, out));
+    let result_free = column(combinations, |out| free_bits::spread(form, &bits, &free, out));
     members.extend(combinations.iter().zip(result).zip(result_free).map(|((operands, bits), free)| Member {
         bits: bits & !free,
         free,
@@ -173,15 +182,14 @@ fn arithmetic(
     rules: &Rules,
     mut freedoms: EnumSet<Freedom>,
     combinations: &[Combination],
-    members: &mut Vec<Member>,
+    members: &mut Members,
 ) -> Option<()> {
     let language = rules.language;
     let columns = transposed(combinations, |member| member.bits);
-    let columns = columns.iter().map(Vec::as_slice).collect_vec();
-    let results =
-        |form, choice| crate::lanes::column(combinations.len(), |out| compute(form, language, choice, &columns, out));
+    let columns = slices(&columns);
+    let results = |form, choice| column(combinations, |out| compute(form, language, choice, &columns, out));
     if can_be_undefined(form, language) {
-        let undefined = crate::lanes::column(combinations.len(), |out| mark_undefined(form, language, &columns, out));
+        let undefined = column(combinations, |out| mark_undefined(form, language, &columns, out));
         undefined.iter().all(|&undefined| undefined == 0).then_some(())?;
     }
 
@@ -202,8 +210,8 @@ fn arithmetic(
         true => &[Tininess::AfterRounding, Tininess::BeforeRounding, Tininess::AsStored],
         false => &[Tininess::AfterRounding],
     };
-    for (taken, &tininess) in alternatives.iter().powerset().cartesian_product(tininess) {
-        let choice = Choice { taken: taken.into_iter().collect(), tininess };
+    for (taken, &tininess) in subsets(alternatives.as_u64()).cartesian_product(tininess) {
+        let choice = Choice { taken: EnumSet::from_u64_truncated(taken), tininess };
         let mut used = choice.taken;
         if tininess != Choice::default().tininess {
             used |= Freedom::FtzTininess;
@@ -245,8 +253,8 @@ fn other_nans(
     freedoms: EnumSet<Freedom>,
     operands: &Combination,
     preferred: Member,
-) -> Vec<Member> {
-    let mut nans = Vec::new();
+) -> Members {
+    let mut nans = Members::new();
     if freedoms.contains(Freedom::NanBits) {
         let quiet = Member { free: free_bits::sign_and_payload(format), ..preferred.needing(Freedom::NanBits) };
         let signals = |(ty, operand): (kernels::Type, &Member)| {

@@ -1,7 +1,7 @@
 //! Which classes of value passed through each instruction on their way to a judged result.
 
 use enumset::EnumSet;
-use kernels::{Op, Operand, Value};
+use kernels::{Columns, Op, Operand, Value};
 
 use crate::{
     Oracle, Place, ValueClass,
@@ -16,11 +16,13 @@ pub const REACH_LANES: usize = 256;
 pub type Reach = [EnumSet<ValueClass>; 4];
 
 impl Oracle<'_> {
-    /// The reach of each instruction of the original kernel. Those that only regroup elements have none.
-    pub(crate) fn reach(&self, trace: &Trace, unjudged: &[Place]) -> Vec<Reach> {
-        let (kernel, lanes) = (&self.scalar.kernel, trace.lanes().min(REACH_LANES));
-        let observed = self.observed(trace, unjudged, lanes);
-        let classify = |value| ValueClass::bits_of(kernel.type_of(value).scalar, &trace.bits(value)[..lanes]);
+    /// Which classes of value each instruction passed on to a result that is not `unjudged`, in the preferred execution
+    /// of the first [`REACH_LANES`] lanes. Those that only regroup elements have none.
+    pub fn reach(&self, inputs: &Columns, unjudged: &[Place]) -> Vec<Reach> {
+        let (kernel, inputs) = (&self.scalar.kernel, inputs.slice(0..inputs.lanes().min(REACH_LANES)));
+        let trace = self.run(&self.preferred, &inputs).trace();
+        let observed = self.observed(&trace, unjudged);
+        let classify = |value| ValueClass::bits_of(kernel.type_of(value).scalar, &trace.bits(value));
         let classes: Vec<_> = (0..kernel.value_count()).map(Value).map(classify).collect();
         let seen = |operand: Operand, observed: &[u64]| {
             let among = |classes: &[u64]| fold2(classes, observed, move |all, class, lane| all | class & lane);
@@ -46,8 +48,8 @@ impl Oracle<'_> {
     }
 
     /// For each scalar value, all ones in the lanes where a judged result depends on it.
-    fn observed(&self, trace: &Trace, unjudged: &[Place], lanes: usize) -> Vec<Vec<u64>> {
-        let kernel = &self.scalar.kernel;
+    fn observed(&self, trace: &Trace, unjudged: &[Place]) -> Vec<Vec<u64>> {
+        let (kernel, lanes) = (&self.scalar.kernel, trace.lanes());
         let mut observed = vec![vec![0; lanes]; kernel.value_count()];
         kernel.results.iter().for_each(|result| observed[result.0].fill(u64::MAX));
         for place in unjudged.iter().filter(|place| place.lane < lanes) {

@@ -3,42 +3,92 @@
 use std::borrow::Cow;
 
 use arrayvec::ArrayVec;
-use kernels::{Columns, Form, Format, Instruction, Kernel, Op, Operand, Value};
+use itertools::Itertools;
+use kernels::{Columns, Form, Format, Instruction, Kernel, Operand, Value};
 
 use crate::{
     Freedom, Rules,
     compute::compute,
-    free_bits,
     habit::{Habit, NanHabit, rewrite_nans},
-    lanes::{column, update1, update2},
-    poison::{can_be_undefined, mark_undefined},
+    lanes::column,
 };
 
-/// Every value of one execution.
+/// An execution that is yet to be made.
+#[derive(Clone, Copy)]
+pub struct Run<'a> {
+    pub kernel: &'a Kernel,
+    pub rules: &'a Rules,
+    /// One for each instruction.
+    pub habits: &'a [Habit],
+    pub inputs: &'a Columns,
+}
+
+/// The values of one execution.
 pub struct Trace<'a> {
-    kernel: &'a Kernel,
-    rules: &'a Rules,
-    lanes: usize,
+    pub run: Run<'a>,
     values: Vec<Cow<'a, [u64]>>,
 }
 
-impl<'a> Trace<'a> {
-    /// Runs a scalar kernel, with a habit for each instruction.
-    pub fn new(kernel: &'a Kernel, rules: &'a Rules, habits: &[Habit], inputs: &'a Columns) -> Self {
-        let values = inputs.columns().iter().map(|column| Cow::from(&column[..])).collect();
-        let mut trace = Self { kernel, rules, lanes: inputs.lanes(), values };
-        for (instruction, &habit) in kernel.body.iter().zip(habits) {
-            trace.values.push(trace.run(instruction, habit).into());
-        }
+impl<'a> Run<'a> {
+    fn start(self) -> Trace<'a> {
+        let mut values = Vec::with_capacity(self.kernel.value_count());
+        values.extend(self.inputs.columns().iter().map(|column| Cow::from(&column[..])));
+        Trace { run: self, values }
+    }
+
+    /// Keeps every value.
+    pub fn trace(self) -> Trace<'a> {
+        let mut trace = self.start();
+        (0..self.kernel.body.len()).for_each(|at| trace.step(at));
         trace
     }
 
-    fn run(&self, instruction: &Instruction, habit: Habit) -> Vec<u64> {
+    /// Keeps a value only until its last use, so that a long kernel stays in the cache.
+    ///
+    /// While a value's operands are at hand, `note` says something of it, from the notes on them and from whether any
+    /// instruction reads it. If it is a result, `output` then makes what is returned for its column.
+    pub fn stream<N: Default, T>(
+        self,
+        mut note: impl FnMut(&Trace, Value, &[N], bool) -> N,
+        mut output: impl FnMut(&Trace, Value, &[N], usize) -> T,
+    ) -> Vec<T> {
+        let (kernel, last_uses) = (self.kernel, last_uses(self.kernel));
+        let (mut trace, mut notes, mut outputs) = (self.start(), Vec::with_capacity(last_uses.len()), Vec::new());
+        let mut results = kernel.results.iter().copied().zip(0..).sorted().peekable();
+        for value in (0..kernel.value_count()).map(Value) {
+            if let Some(at) = value.0.checked_sub(kernel.params.len()) {
+                trace.step(at);
+            }
+            notes.push(note(&trace, value, &notes, last_uses[value.0] != value));
+            while let Some((_, column)) = results.next_if(|result| result.0 == value) {
+                outputs.push((column, output(&trace, value, &notes, column)));
+            }
+            let used = kernel.definition(value).into_iter().flat_map(Instruction::inputs).chain([value]);
+            for spent in used.filter(|used| last_uses[used.0] == value) {
+                (trace.values[spent.0], notes[spent.0]) = Default::default();
+            }
+        }
+        outputs.into_iter().sorted_by_key(|output| output.0).map(|output| output.1).collect()
+    }
+
+    pub fn results(self) -> Columns {
+        let columns = self.stream(|_, _, _, _| (), |trace, result, _, _| trace.bits(result).into_owned());
+        Columns::new(self.inputs.lanes(), columns)
+    }
+}
+
+impl Trace<'_> {
+    fn step(&mut self, at: usize) {
+        self.values.push(self.compute(at, self.run.habits[at]).into());
+    }
+
+    fn compute(&self, at: usize, habit: Habit) -> Vec<u64> {
+        let (instruction, rules) = (&self.run.kernel.body[at], self.run.rules);
         let form = instruction.form;
-        let as_run = if habit.flushes { form.with(self.rules.optional_flushing(form)) } else { form };
+        let as_run = if habit.flushes { form.with(rules.optional_flushing(form)) } else { form };
         self.with_operands(instruction, |operands| {
-            column(self.lanes, |out| {
-                compute(as_run, self.rules.language, habit.choice, operands, out);
+            column(self.lanes(), |out| {
+                compute(as_run, rules.language, habit.choice, operands, out);
                 if habit.nan != NanHabit::Preferred && form.is_arithmetic() {
                     rewrite_nans(form, habit.nan, operands, out);
                 }
@@ -46,20 +96,21 @@ impl<'a> Trace<'a> {
         })
     }
 
-    /// Whether the instruction `at`, which ran with `habit`, gives something else if it settles `freedom` the other way.
-    pub fn depends_on(&self, at: usize, mut habit: Habit, freedom: Freedom) -> bool {
+    /// Whether the instruction `at` gives something else if it settles `freedom` the other way.
+    pub fn depends_on(&self, at: usize, freedom: Freedom) -> bool {
+        let mut habit = self.run.habits[at];
         habit.choice.taken ^= freedom;
-        self.run(&self.kernel.body[at], habit) != *self.values[self.kernel.params.len() + at]
+        self.compute(at, habit) != *self.values[self.run.kernel.params.len() + at]
     }
 
     pub fn lanes(&self) -> usize {
-        self.lanes
+        self.run.inputs.lanes()
     }
 
     pub fn bits(&self, operand: impl Into<Operand>) -> Cow<'_, [u64]> {
         match operand.into() {
             Operand::Value(value) => Cow::from(&self.values[value.0][..]),
-            Operand::Constant(constant) => vec![constant.elements()[0]; self.lanes].into(),
+            Operand::Constant(constant) => vec![constant.elements()[0]; self.lanes()].into(),
         }
     }
 
@@ -67,97 +118,18 @@ impl<'a> Trace<'a> {
         let columns: ArrayVec<_, 4> = instruction.operands.iter().map(|&operand| self.bits(operand)).collect();
         f(&slices(&columns))
     }
-
-    pub fn results(&self) -> Columns {
-        Columns::new(self.lanes, self.kernel.results.iter().map(|&result| self.bits(result).into_owned()).collect())
-    }
-
-    /// For each value, bits that may all change freely with the result still legal. There may be more.
-    pub fn free_bits(&self) -> Vec<Vec<u64>> {
-        let none = vec![0; self.lanes];
-        let mut free = vec![none.clone(); self.kernel.params.len()];
-        for (value, instruction) in self.kernel.instructions() {
-            let form = instruction.form;
-            let of = |operand: &Operand| operand.value().map_or(&none[..], |value| &free[value.0][..]);
-            let operands_free: ArrayVec<_, 4> = instruction.operands.iter().map(of).collect();
-            let result = self.with_operands(instruction, |operands| {
-                column(self.lanes, |out| {
-                    if form.is_arithmetic() {
-                        return self.free_nan_bits(form, value, operands, &operands_free, out);
-                    }
-                    let follow = |(at, free): (usize, &&[u64])| {
-                        column(self.lanes, |out| free_bits::followable(form, at, free, out))
-                    };
-                    let followed: ArrayVec<_, 4> = operands_free.iter().enumerate().map(follow).collect();
-                    free_bits::spread(form, operands, &slices(&followed), out);
-                })
-            });
-            drop(operands_free);
-            free.push(result);
-        }
-        free
-    }
-
-    fn free_nan_bits(&self, form: Form, value: Value, operands: &[&[u64]], free: &[&[u64]], out: &mut [u64]) {
-        let freedoms = self.rules.freedoms(form);
-        let Some(to) = form.ty.scalar.format().filter(|_| freedoms.contains(Freedom::NanBits)) else { return };
-        let may_signal = to.has_infinity() && !freedoms.is_disjoint(Freedom::SnanPasses | Freedom::CanonicalizeFolded);
-        for (from, at) in float_operands(form).filter(|_| may_signal) {
-            let any_kind = from.quiet_bit() | from.min_subnormal();
-            update2(out, operands[at], free[at], move |out, bits, free| {
-                let signals = from.is_signalling(bits) | from.is_nan(bits) & (free & any_kind == any_kind);
-                out | if signals { to.quiet_bit() } else { 0 }
-            });
-        }
-        let always = free_bits::sign_and_payload(to);
-        update1(out, &self.values[value.0], move |out, bits| if to.is_nan(bits) { out | always } else { 0 });
-    }
-
-    /// For each value that can be so, the lanes in which it is poison or undefined, or follows from an estimate.
-    pub fn unjudged(&self) -> Vec<Option<Vec<u64>>> {
-        let language = self.rules.language;
-        let mut unjudged: Vec<Option<Vec<u64>>> = vec![None; self.kernel.params.len()];
-        for instruction in &self.kernel.body {
-            let of = |operand: &Operand| {
-                let value = operand.value()?;
-                let is_estimate = self.kernel.definition(value).is_some_and(|source| language.is_estimate(source.form));
-                if is_estimate {
-                    Some(Cow::from(vec![1; self.lanes]))
-                } else {
-                    unjudged[value.0].as_deref().map(Cow::from)
-                }
-            };
-            let inherited: ArrayVec<_, 4> = instruction.operands.iter().map(of).collect();
-            let form = instruction.form;
-            let is_possible = can_be_undefined(form, language) || inherited.iter().any(Option::is_some);
-            let lanes = is_possible.then(|| {
-                self.with_operands(instruction, |operands| {
-                    column(self.lanes, |out| {
-                        for (at, lanes) in
-                            inherited.iter().enumerate().filter_map(|(at, lanes)| Some((at, lanes.as_ref()?)))
-                        {
-                            match (form.op, at) {
-                                (Op::Select, 1) => {
-                                    update2(out, lanes, operands[0], move |out, lane, chosen| out | lane & chosen)
-                                }
-                                (Op::Select, 2) => {
-                                    update2(out, lanes, operands[0], move |out, lane, chosen| out | lane & !chosen)
-                                }
-                                _ => update1(out, lanes, move |out, lane| out | lane),
-                            }
-                        }
-                        mark_undefined(form, language, operands, out);
-                    })
-                })
-            });
-            drop(inherited);
-            unjudged.push(lanes);
-        }
-        unjudged
-    }
 }
 
-fn slices<T: AsRef<[u64]>>(columns: &[T]) -> ArrayVec<&[u64], 4> {
+/// For each value, the last instruction that reads it, or else itself.
+pub fn last_uses(kernel: &Kernel) -> Vec<Value> {
+    let mut last = (0..kernel.value_count()).map(Value).collect_vec();
+    for (value, instruction) in kernel.instructions() {
+        instruction.inputs().for_each(|input| last[input.0] = value);
+    }
+    last
+}
+
+pub fn slices<T: AsRef<[u64]>>(columns: &[T]) -> ArrayVec<&[u64], 4> {
     columns.iter().map(AsRef::as_ref).collect()
 }
 

@@ -21,7 +21,8 @@ pub fn possible(form: Form, rules: Rules) -> Reach {
     });
     let (inputs, oracle) = (Columns::new(lanes, columns.collect()), Oracle::new(&kernel, rules));
     let parts = (0..lanes).step_by(REACH_LANES).map(|start| inputs.slice(start..lanes.min(start + REACH_LANES)));
-    let reaches = parts.flat_map(|inputs| oracle.judge_with_reach(&inputs, &oracle.evaluate(&inputs)).1);
+    let reaches =
+        parts.flat_map(|inputs| oracle.reach(&inputs, &oracle.judge(&inputs, &oracle.evaluate(&inputs)).unjudged));
     reaches.fold(Reach::default(), |all, more| std::array::from_fn(|at| all[at] | more[at]))
 }
 

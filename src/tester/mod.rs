@@ -152,13 +152,10 @@ impl<'a> Tester<'a> {
     fn judge(&self, ready: &Ready, outputs: Columns, sightings: &mut Option<Vec<Sighting>>) -> Outcome {
         let Case { kernel, inputs, .. } = ready.case;
         let oracle = Oracle::new(kernel, self.target.rules);
-        let mut judgement = if let Some(sightings) = sightings {
-            let (judgement, reach) = oracle.judge_with_reach(inputs, &outputs);
-            sightings.extend(Sighting::all(kernel, &ready.lowered, &reach));
-            judgement
-        } else {
-            oracle.judge(inputs, &outputs)
-        };
+        let mut judgement = oracle.judge(inputs, &outputs);
+        if let Some(sightings) = sightings {
+            sightings.extend(Sighting::all(kernel, &ready.lowered, &oracle.reach(inputs, &judgement.unjudged)));
+        }
         oracle.excuse(&mut judgement, inputs, &outputs, || (&ready.lowered.kernel, ready.lowered.inputs(inputs)));
         Outcome::Ran(outputs, judgement)
     }
