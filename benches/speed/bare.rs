@@ -23,32 +23,60 @@ use crate::{Result, cost::Cost};
 pub const WORKER: &str = "--worker";
 const TIMEOUT: Duration = Duration::from_secs(60);
 /// No more kernels' inputs are kept, for memory's sake.
-const MOST_KEPT: u64 = 16_384;
+const MOST_KEPT: u64 = 32_768;
+/// The lanes by which cases are told apart: more than those that pair classes, and no more than a launch has.
+const COMPARED: usize = 192;
 /// How many of a campaign's kernels llc is started for.
 const STARTS: u64 = 100;
 
-/// Outside programs, each with its input.
-type Programs = Vec<(Command, Vec<u8>)>;
-
-/// All that a runtime was asked for one module.
-struct Module {
-    programs: Programs,
-    code: Code,
-    inputs: Vec<u64>,
-    output_columns: usize,
+/// Something that a runtime was asked to do.
+enum Request {
+    Execute(Command, Vec<u8>),
+    Load(Code),
+    Run { lanes: usize, inputs: Vec<u64>, output_columns: usize },
 }
 
-/// Keeps the modules in which a campaign first runs its kernels. Those that triage makes, and those on which the
-/// compiler fails, count as ulpfuzz's own time.
+/// All that a runtime was asked for one module.
+#[derive(Default)]
+struct Module(Vec<Request>);
+
+/// The hash of the low bits of the first lanes, which are the same in a case's first column and in its first slots.
+fn fingerprint(column: &[u64]) -> u64 {
+    FxBuildHasher.hash_one(column.iter().take(COMPARED).map(|&bits| bits as u8).collect_vec())
+}
+
+impl Module {
+    /// That of the first kernel that it ran.
+    fn fingerprint(&self) -> Option<u64> {
+        self.0.iter().find_map(|request| match request {
+            Request::Run { inputs, .. } => Some(fingerprint(inputs)),
+            _ => None,
+        })
+    }
+
+    /// Whether `request` begins another module.
+    fn is_ended_by(&self, request: &Request) -> bool {
+        self.0.iter().any(|earlier| match (earlier, request) {
+            (_, Request::Run { .. }) => false,
+            (Request::Execute(before, _), Request::Execute(again, _)) => before == again,
+            (earlier, _) => matches!(earlier, Request::Load(_)),
+        })
+    }
+}
+
+/// Keeps every module of a campaign.
 struct Recorder {
     runtime: Isolated,
-    /// The inputs of each kernel of the campaign.
-    lanes: usize,
-    programs: Programs,
-    loaded: Option<(Programs, Code)>,
-    /// The hash of each input column that has been run.
-    columns: HashSet<u64>,
     modules: Arc<Mutex<Vec<Module>>>,
+}
+
+impl Recorder {
+    fn keep(&mut self, request: Request) {
+        let mut modules = self.modules.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut module = modules.pop_if(|module| !module.is_ended_by(&request)).unwrap_or_default();
+        module.0.push(request);
+        modules.push(module);
+    }
 }
 
 impl Runtime for Recorder {
@@ -57,30 +85,18 @@ impl Runtime for Recorder {
     }
 
     fn execute(&mut self, command: &Command, input: &[u8]) -> std::result::Result<Exit, Failure> {
-        // A program that comes again has begun another module.
-        if self.programs.iter().any(|(earlier, _)| earlier == command) {
-            self.programs.clear();
-        }
-        self.programs.push((command.clone(), input.to_vec()));
+        self.keep(Request::Execute(command.clone(), input.to_vec()));
         self.runtime.execute(command, input)
     }
 
     fn load(&mut self, code: &Code) -> std::result::Result<(), Failure> {
-        self.loaded = Some((std::mem::take(&mut self.programs), code.clone()));
+        self.keep(Request::Load(code.clone()));
         self.runtime.load(code)
     }
 
     fn run(&mut self, lanes: usize, inputs: &[u64], output_columns: usize) -> std::result::Result<Vec<u64>, Failure> {
-        let outputs = self.runtime.run(lanes, inputs, output_columns)?;
-        if let Some((programs, code)) = self.loaded.take().filter(|_| lanes == self.lanes) {
-            // Triage runs on other numbers of lanes, or on inputs that have been run before.
-            let new = inputs.chunks(lanes).filter(|column| self.columns.insert(FxBuildHasher.hash_one(column)));
-            if 2 * new.count() * lanes > inputs.len() {
-                let module = Module { programs, code, inputs: inputs.to_vec(), output_columns };
-                self.modules.lock().unwrap_or_else(PoisonError::into_inner).push(module);
-            }
-        }
-        Ok(outputs)
+        self.keep(Request::Run { lanes, inputs: inputs.to_vec(), output_columns });
+        self.runtime.run(lanes, inputs, output_columns)
     }
 
     fn run_otherwise(
@@ -118,19 +134,12 @@ pub fn target(spec: &TargetSpec) -> Result<Target> {
 }
 
 /// The modules of a campaign on so many `cases`, and how many kernels it judged.
-fn record(target: &Target, settings: Settings, cases: u64) -> Result<(Vec<Module>, u64)> {
-    let (targets, lanes, modules) = (slice::from_ref(target), settings.inputs, Arc::new(Mutex::new(Vec::new())));
-    let recorder = |runtime| Recorder {
-        runtime,
-        lanes,
-        programs: Vec::new(),
-        loaded: None,
-        columns: HashSet::new(),
-        modules: Arc::clone(&modules),
-    };
+fn record(target: &Target, all: &Cases, cases: u64) -> Result<(Vec<Module>, u64)> {
+    let (targets, modules) = (slice::from_ref(target), Arc::new(Mutex::new(Vec::new())));
+    let recorder = |runtime| Recorder { runtime, modules: Arc::clone(&modules) };
     let campaign = Campaign {
         targets,
-        cases: &Cases::new(settings, targets)?,
+        cases: all,
         against: None,
         baseline: &Baseline::default(),
         limits: Limits { time: None, kernels: Some(cases), shard: None, jobs: 1, batch: None },
@@ -146,20 +155,42 @@ fn record(target: &Target, settings: Settings, cases: u64) -> Result<(Vec<Module
     Ok((modules, summary.targets[0].kernels))
 }
 
-/// What each kernel costs a worker that only compiles and runs the modules of a campaign on so many `cases`.
-pub fn compile_and_run(target: &Target, settings: Settings, cases: u64) -> Result<Cost> {
-    let lanes = settings.inputs;
-    let (modules, kernels) = record(target, settings, cases.min(MOST_KEPT))?;
-    let (cost, ()) = Cost::of(|| {
-        let mut runtime = open(&target.spec)?;
-        for Module { programs, code, inputs, output_columns } in &modules {
-            programs.iter().try_for_each(|(command, input)| runtime.execute(command, input).map(drop))?;
-            runtime.load(code)?;
-            runtime.run(lanes, inputs, *output_columns)?;
-        }
-        Ok(())
-    })?;
-    Ok(cost.each(kernels))
+/// What each kernel costs a worker that only compiles and runs the modules of a campaign.
+pub struct Bare {
+    /// All of them, with those of triage.
+    pub all: Cost,
+    /// Those in which kernels first ran.
+    pub first_tries: Cost,
+}
+
+/// Times the modules of a campaign on so many `cases`.
+pub fn compile_and_run(target: &Target, settings: Settings, cases: u64) -> Result<Bare> {
+    let (all, cases) = (Cases::new(settings, slice::from_ref(target))?, cases.min(MOST_KEPT));
+    let (modules, kernels) = record(target, &all, cases)?;
+    let first_column = |number| Some(fingerprint(all.range(number..number + 1).pop()?.inputs.columns().first()?));
+    let mut untried: HashSet<_> = (0..cases).filter_map(first_column).collect();
+    let first_tries = modules.iter().filter(|module| module.fingerprint().is_some_and(|own| untried.remove(&own)));
+    let replay = |modules: Vec<&Module>| -> Result<Cost> {
+        let (cost, ()) = Cost::of(|| {
+            let mut runtime = open(&target.spec)?;
+            for module in modules {
+                let ended = module.0.iter().try_for_each(|request| match request {
+                    Request::Execute(command, input) => runtime.execute(command, input).map(drop),
+                    Request::Load(code) => runtime.load(code),
+                    Request::Run { lanes, inputs, output_columns } => {
+                        runtime.run(*lanes, inputs, *output_columns).map(drop)
+                    }
+                });
+                // The compiler's own bugs fail here as they did in the campaign.
+                if let Err(failure @ (Failure::Lost(_) | Failure::Misuse(_))) = ended {
+                    return Err(failure.into());
+                }
+            }
+            Ok(())
+        })?;
+        Ok(cost.each(kernels))
+    };
+    Ok(Bare { all: replay(modules.iter().collect())?, first_tries: replay(first_tries.collect())? })
 }
 
 /// What each kernel costs when llc is started for it alone, by a sample from a campaign on so many `cases`. Nothing is

@@ -72,7 +72,7 @@ pub fn each_target(bench: &Bench) -> Result {
 
 pub fn beside_the_compiler(bench: &Bench) -> Result {
     let jobs = format!("{} jobs", bench.options.jobs);
-    let figures = ["Findings", "One job", "Cores busy", "Compile and run only", "Cores busy", "`--batch 1`", &jobs];
+    let figures = ["Findings", "One job", "Cores busy", "Its modules alone", "First tries alone", "`--batch 1`", &jobs];
     table("Kernels a second", &["Target", "Load"], &figures);
     for spec in bench.targets(&["vulkan", LLC_ON_SIMULATOR, SIMULATOR])? {
         compare(bench, &spec, Load::Standard)?;
@@ -89,25 +89,17 @@ fn compare(bench: &Bench, spec: &TargetSpec, load: Load) -> Result {
     let alone = bare::compile_and_run(&bare::target(spec)?, load.settings(bench.seed)?, one.cases)?;
     let single = bench.campaign(spec, load, &format!("--jobs 1 --batch 1 {}", until(bench.options.time)))?;
     let many = bench.campaign(spec, load, &format!("--jobs {jobs} {limit}"))?;
-    let (cores, bare_rate) = ([one.each, alone].map(|cost| number(cost.cores())), number(1.0 / alone.clock));
-    row(&[
-        &code(spec),
-        &load,
-        &one.findings,
-        &one.rate(),
-        &cores[0],
-        &bare_rate,
-        &cores[1],
-        &single.rate(),
-        &many.rate(),
-    ]);
+    let (cores, bare) = (number(one.each.cores()), [alone.all, alone.first_tries].map(|cost| number(1.0 / cost.clock)));
+    row(&[&code(spec), &load, &one.findings, &one.rate(), &cores, &bare[0], &bare[1], &single.rate(), &many.rate()]);
 
     let note = |what: &str, figure, goal, unit| {
         bench.goals.note(format!("`{spec}`, {load} load: {what}"), figure, goal, unit);
     };
     // The engine on the simulator has no compiler to wait for.
     if spec.has_llc() || !spec.family.is_simulator() {
-        note("against only compiling and running", alone.clock / one.each.clock, Goal::AtLeast(0.8), percent);
+        for (what, cost) in [("its modules", alone.all), ("its first tries", alone.first_tries)] {
+            note(&format!("against {what} alone"), cost.clock / one.each.clock, Goal::AtLeast(0.8), percent);
+        }
     }
     if spec.family == Family::Vulkan {
         note("against `--batch 1`", single.each.clock / one.each.clock, Goal::AtLeast(4.0), times);
