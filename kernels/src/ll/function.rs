@@ -70,6 +70,7 @@ pub fn read<'a>(definition: &Definition<'a>, scope: &'a Scope<'a>) -> std::resul
     signature.loads = body.memory.loads.iter().filter_map(Cell::access).collect();
     signature.stores = body.memory.stores.iter().filter_map(Cell::access).collect();
     signature.thread = body.memory.thread;
+    signature.flushing = body.mode.halves();
     finish(body, signature, returned, definition.name).map_err(in_header)
 }
 

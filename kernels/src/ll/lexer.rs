@@ -38,6 +38,9 @@ pub fn tokens(text: &str) -> Result<Vec<Token<'_>>, TextError> {
         let is_blank = first.is_whitespace() || first == ';' || rest.starts_with("/*");
         let length = length(rest, first).ok_or_else(|| position.error("this string or comment never ends"))?;
         let token = Token { text: &rest[..length], start, position };
+        if first == '\u{1b}' {
+            return Err(position.error("this is a terminal's colour code; save the IR without colours"));
+        }
         if !is_blank {
             if length > MAX_TOKEN && !token.text.ends_with('"') {
                 return Err(position.error(format!("a name or number has at most {MAX_TOKEN} characters")));

@@ -60,6 +60,14 @@ impl<'a> Mode<'a> {
         }
     }
 
+    /// As [`Signature::flushing`](super::Signature::flushing).
+    pub fn halves(&self) -> Option<[EnumSet<Modifier>; 2]> {
+        let of = |format: Format| {
+            Modifier::FTZ.iter().map(|half| self.flushing(format.into(), half).ok()).sum::<Option<_>>()
+        };
+        Some([of(Format::F32)?, of(Format::F64)?])
+    }
+
     /// Whether both operands and results are flushed.
     pub fn flushes(&self, format: Format) -> bool {
         Modifier::FTZ.iter().all(|half| self.flushing(format.into(), half) == Ok(half.into()))

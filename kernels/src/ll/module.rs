@@ -18,8 +18,6 @@ use crate::text::{Position, TextError};
 pub struct Module {
     /// The functions that it defines, in order. There is at least one.
     pub functions: Vec<Function>,
-    /// Its `target triple`.
-    pub triple: Option<String>,
     text: String,
 }
 
@@ -28,8 +26,6 @@ pub struct Module {
 pub struct Function {
     /// What follows the `@`, with any quotes.
     pub name: String,
-    /// Where it starts.
-    pub position: Position,
     /// What it computes, or why it is outside the subset.
     pub reading: Result<Reading, TextError>,
     /// Its bytes in the file.
@@ -110,8 +106,7 @@ pub fn parse(text: &str) -> Result<Module, TextError> {
     // Joined files have a byte-order mark in the middle, which LLVM would refuse.
     let text = text.replace('\u{feff}', "");
     let tokens = lexer::tokens(&text)?;
-    let (mut scope, mut definitions, mut mentioned, mut triple) =
-        (Scope::default(), Vec::new(), FxHashSet::default(), None);
+    let (mut scope, mut definitions, mut mentioned) = (Scope::default(), Vec::new(), FxHashSet::default());
     let mut file = Cursor(&tokens);
     while let Some(&first) = file.0.first() {
         let (tree, after) = (file.tree(), file);
@@ -124,7 +119,6 @@ pub fn parse(text: &str) -> Result<Module, TextError> {
                 let group = file.brackets("{").map_err(|cause| first.position.error(cause))?;
                 scope.groups.insert(name, Marks::read_all(group));
             }
-            ("triple", "=", value) => triple = Some(value.trim_matches('"').to_owned()),
             ("datalayout", "=", value) => scope.is_big_endian = value.split(['"', '-']).contains(&"E"),
             (name, "=", "!") => {
                 let mut node = after;
@@ -149,11 +143,10 @@ pub fn parse(text: &str) -> Result<Module, TextError> {
     }
     let function = |definition: &Definition| Function {
         name: definition.name[1..].to_owned(),
-        position: definition.define.position,
         reading: function::read(definition, &scope),
         span: definition.define.start..definition.ends[1],
         stand_in: if mentioned.contains(definition.name) { definition.declaration(&text) } else { String::new() },
     };
     let functions = definitions.iter().map(function).collect();
-    Ok(Module { functions, triple, text })
+    Ok(Module { functions, text })
 }

@@ -4,6 +4,7 @@ use enumset::{EnumSet, EnumSetType};
 use strum::EnumString;
 
 use super::Ty;
+use crate::Modifier;
 
 /// Where the columns of a kernel go in the function that it stands for.
 ///
@@ -25,6 +26,8 @@ pub struct Signature {
     pub stores: Vec<Access>,
     /// What the accesses are indexed by, if any is.
     pub thread: Option<Thread>,
+    /// The halves of `.ftz` that it has for f32, and for the other formats, unless a mode such as `dynamic` hides that.
+    pub flushing: Option<[EnumSet<Modifier>; 2]>,
     /// Its attributes that are strings, each with its value: `amdgpu-ieee` and `false`.
     pub attributes: Vec<(String, String)>,
 }

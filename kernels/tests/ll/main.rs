@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use ulpfuzz_kernels::{
-    Format,
+    Format, Modifier,
     ll::{Access, Module, Passing, Reading, Thread, Ty, parse},
     text,
 };
@@ -42,7 +42,21 @@ fn a_function_becomes_a_kernel_with_its_names_flags_and_mode() {
         (Some("fastcc"), Passing::SignExt.into())
     );
     assert!(!signature.is_kernel && !overstates_poison);
-    assert_eq!(module.triple.as_deref(), Some("nvptx64-nvidia-cuda"));
+}
+
+#[test]
+fn a_callers_mode_is_read_from_either_spelling_whatever_types_occur() {
+    let (none, both) = (enumset::EnumSet::new(), Modifier::FTZ);
+    for (attributes, flushing) in [
+        ("", Some([none, none])),
+        ("denormal_fpenv(preservesign)", Some([both, both])),
+        ("denormal_fpenv(preservesign|ieee, float: ieee)", Some([none, Modifier::FtzOut.into()])),
+        (r#""denormal-fp-math"="preserve-sign" "denormal-fp-math-f32"="ieee,ieee""#, Some([none, both])),
+        (r#""denormal-fp-math-f32"="dynamic""#, None),
+    ] {
+        let module = parse(&format!("define half @f(half %x) {attributes} {{ %r = fmul half %x, %x ret half %r }}"));
+        assert_eq!(module.unwrap().functions.remove(0).reading.unwrap().signature.flushing, flushing, "{attributes}");
+    }
 }
 
 #[test]
@@ -174,6 +188,7 @@ fn a_file_that_is_no_ir_is_an_error() {
         ("", "1:1: no function is defined: expected LLVM IR with a `define`"),
         ("BC\u{fffd}\u{fffd}5\u{14}\0\0", "1:1: this is bitcode; make text of it with llvm-dis"),
         ("define float @f() {\n  ret float 1.0\n", "1:19: this `{` is never closed"),
+        ("\u{1b}[1mdefine\u{1b}[0m void @f() {}", "1:1: this is a terminal's colour code; save the IR without colours"),
         ("define float @f(\n}", "2:1: `}` does not close the `(` of line 1"),
         ("\ndefine float f() {}", "2:1: expected the function's name, found nothing more"),
         ("target triple = \"nvptx", "1:17: this string or comment never ends"),

@@ -4,10 +4,10 @@ mod convention;
 
 use convention::{Registers, Word};
 use kernels::{
-    Format, Scalar, Type,
+    Modifier, Scalar, Type,
     ll::{Access, Param, Signature, Ty},
 };
-use targets::{AmdgpuModule, Call, Code, Datum, Denormals, FloatMode, Gfx, Home, Link};
+use targets::{AmdgpuModule, Call, Code, Datum, Denormals, FloatMode, Generation, Gfx, Home, Link};
 
 use crate::{Function, LinkError, Linked, layout::elements};
 
@@ -34,7 +34,8 @@ fn call(version: u32, chip: Gfx, function: &Function, [first_input, first_output
     let has =
         |wanted: &dyn Fn(&str, &str) -> bool| signature.attributes.iter().any(|(name, value)| wanted(name, value));
     if has(&|name, value| {
-        name == "target-cpu" && value != chip.to_string() || value.contains("+wavefrontsize64") && chip == Gfx::Gfx1100
+        name == "target-cpu" && value != chip.to_string()
+            || value.contains("+wavefrontsize64") && chip.generation() >= Generation::Gfx11
     }) {
         return None;
     }
@@ -60,7 +61,7 @@ fn call(version: u32, chip: Gfx, function: &Function, [first_input, first_output
     }
     Some(Call {
         name: function.name.trim_matches('"').to_owned(),
-        mode: if signature.is_kernel { None } else { Some(mode(signature, &kernel.ftz)?) },
+        mode: if signature.is_kernel { None } else { Some(mode(signature)?) },
         inputs: [pointers, column_links(&kernel.params, first_input, inputs)?].concat(),
         outputs: column_links(&kernel.result_types(), first_output, outputs)?,
     })
@@ -115,26 +116,11 @@ fn links(datum: Datum, shift: u32, bits: u32, words: &mut impl Iterator<Item = W
 }
 
 /// The mode that a function's attributes tell its caller to set.
-fn mode(signature: &Signature, flushed: &[Format]) -> Option<FloatMode> {
-    let attribute =
-        |wanted: &str| signature.attributes.iter().find(|(name, _)| name == wanted).map(|(_, value)| value.as_str());
-    let denormals = |written: Option<&str>, format| {
-        let Some(written) = written else {
-            return Some(Denormals {
-                flush_operands: flushed.contains(&format),
-                flush_results: flushed.contains(&format),
-            });
-        };
-        let flushes =
-            |word: &str| ["ieee", "preserve-sign"].iter().position(|&known| known == word.trim()).map(|at| at == 1);
-        let (results, operands) = written.split_once(',').unwrap_or((written, written));
-        Some(Denormals { flush_operands: flushes(operands)?, flush_results: flushes(results)? })
-    };
-    let general = attribute("denormal-fp-math");
-    Some(FloatMode {
-        single: denormals(attribute("denormal-fp-math-f32").or(general), Format::F32)?,
-        half_and_double: denormals(general, Format::F64)?,
-        ieee: attribute("amdgpu-ieee") != Some("false"),
-        dx10_clamp: attribute("amdgpu-dx10-clamp") != Some("false"),
-    })
+fn mode(signature: &Signature) -> Option<FloatMode> {
+    let is_on = |wanted: &str| !signature.attributes.iter().any(|(name, value)| name == wanted && value == "false");
+    let [single, half_and_double] = signature.flushing?.map(|halves| Denormals {
+        flush_operands: halves.contains(Modifier::FtzIn),
+        flush_results: halves.contains(Modifier::FtzOut),
+    });
+    Some(FloatMode { single, half_and_double, ieee: is_on("amdgpu-ieee"), dx10_clamp: is_on("amdgpu-dx10-clamp") })
 }

@@ -7,9 +7,10 @@ mod literal;
 use std::collections::BTreeSet;
 
 use body::Body;
+use enumset::EnumSet;
 use itertools::Itertools;
 use kernels::{
-    Format, Kernel, Via,
+    Format, Kernel, Modifier, Via,
     ll::{Param, Signature},
 };
 
@@ -47,8 +48,11 @@ impl<'a> IrModule<'a> {
                 Some(dialect) => frame::memory(&mut body, &lowered.kernel, &dialect, profile.version >= 15, is_uniform),
                 None => frame::values(&mut body, &lowered.kernel),
             };
-            let function = Function { name: Self::name(at), signature, lowered };
-            let attributes = denormal_attributes(profile.version, &lowered.kernel.ftz);
+            let flushed = &lowered.kernel.ftz;
+            let flushes = [flushed.contains(&Format::F32), flushed.iter().any(|&format| format != Format::F32)];
+            let flushing = Some(flushes.map(|flushes| if flushes { Modifier::FTZ } else { EnumSet::new() }));
+            let function = Function { name: Self::name(at), signature: Signature { flushing, ..signature }, lowered };
+            let attributes = denormal_attributes(profile.version, flushes);
             text += &format!("define {}{attributes} {{\n{}}}\n\n", function.head(), body.text);
             functions.push(function);
         }
@@ -77,9 +81,8 @@ fn can_call(profile: &LlvmProfile, kernel: &Kernel) -> bool {
     super::amdgpu::can_pass(profile.version, chip, &kernel.params, &kernel.result_types())
 }
 
-/// What follows a function's parameters to say that it flushes these formats.
-fn denormal_attributes(version: u32, flushed: &[Format]) -> String {
-    let (f32, others) = (flushed.contains(&Format::F32), flushed.iter().any(|&format| format != Format::F32));
+/// What follows a function's parameters to say whether it flushes f32, and the other formats.
+fn denormal_attributes(version: u32, [f32, others]: [bool; 2]) -> String {
     let attributes = match (version >= 23, others, f32) {
         (_, false, false) => return String::new(),
         (true, false, true) => "denormal_fpenv(ieee, float: preservesign)",
