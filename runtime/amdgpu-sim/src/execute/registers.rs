@@ -1,5 +1,9 @@
 //! The registers of a tile of waves.
 
+use rand_xoshiro::{
+    SplitMix64,
+    rand_core::{RngCore, SeedableRng},
+};
 use tile::{Column, Mask, TILE, fill, low_bits, map, update};
 
 use crate::program::{Columns, Destination, Origin, Register, Source};
@@ -32,7 +36,8 @@ impl Registers {
     pub fn reset(&mut self, columns: &Columns, waves: usize, initial: impl Fn(Register) -> Option<u64>) {
         self.columns.resize_with(self.columns.len().max(columns.all().len() + 1), Column::new);
         for (register, column) in columns.all() {
-            let junk = mix((register.file as u64) << 32 | u64::from(register.number)) | 0x8000_8000;
+            let seed = (register.file as u64) << 32 | u64::from(register.number);
+            let junk = SplitMix64::seed_from_u64(seed).next_u64() | 0x8000_8000;
             fill(&mut self.columns[column].0[..waves], initial(register).unwrap_or(junk) & WORD);
         }
         self.waves = waves;
@@ -120,14 +125,6 @@ impl Registers {
             enabled.copy(&spare.0, &mut columns[column].0);
         }
     }
-}
-
-/// SplitMix64's output function.
-fn mix(seed: u64) -> u64 {
-    let bits = seed.wrapping_add(0x9e37_79b9_7f4a_7c15);
-    let bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    let bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-    bits ^ bits >> 31
 }
 
 /// The one value that these waves have.

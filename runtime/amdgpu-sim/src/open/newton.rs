@@ -5,7 +5,7 @@
 //! value is the nearest f64, or one of two where the true value is that close to a tie.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use softfloat::Format;
+use softfloat::{Format, Mode};
 
 use crate::program::{Columns, Destination, Instruction, Origin, Parts, Source, Step, Target};
 use crate::table::formula::{Arithmetic, FloatOp, Formula, Function, Op, Type};
@@ -23,16 +23,26 @@ pub struct Refinement {
 impl Refinement {
     /// The only results for this operand, when rounding to nearest, unless a step on the way might underflow.
     pub fn bounds(self, operand: u64) -> Option<[u64; 2]> {
-        let x = f64::from_bits(operand);
+        let (format, mode, [one, two]) = (Format::F64, Mode::default(), [1.0, 2.0].map(f64::to_bits));
+        let div = |a, b| one_lane(|out| softfloat::div(format, mode, &[a], &[b], out));
+        let fma = |a, b, c| one_lane(|out| softfloat::fma(format, mode, &[a], &[b], &[c], out));
+        let (x, sign) = (f64::from_bits(operand), format.sign_mask());
         let (nearest, shortfall) = if self.is_root {
-            let root = (1e-270..=f64::MAX).contains(&x).then(|| x.sqrt())?;
-            (root, root.mul_add(-root, x) / x / 2.0)
+            (1e-270..=f64::MAX).contains(&x).then_some(())?;
+            let root = one_lane(|out| softfloat::sqrt(format, mode, &[operand], out));
+            (root, div(div(fma(root, root ^ sign, operand), operand), two))
         } else {
-            let reciprocal = (1e-307..=1e307).contains(&x.abs()).then(|| x.recip())?;
-            (reciprocal, reciprocal.mul_add(-x, 1.0))
+            let reciprocal = (1e-307..=1e307).contains(&x.abs()).then(|| div(one, operand))?;
+            (reciprocal, fma(reciprocal, operand ^ sign, one))
         };
-        Some([-ERROR, ERROR].map(|error| nearest.mul_add(shortfall + error, nearest).to_bits()))
+        Some([-ERROR, ERROR].map(|error| fma(nearest, fma(shortfall, one, error.to_bits()), nearest)))
     }
+}
+
+fn one_lane(operation: impl FnOnce(&mut [u64])) -> u64 {
+    let mut out = [0];
+    operation(&mut out);
+    out[0]
 }
 
 /// Marks the steps that end a refinement. One that spans a branch, or a change of `exec` or the mode, is not seen.
