@@ -1,12 +1,11 @@
 //! Where an entry applies.
 
+use std::str::FromStr;
+
 use itertools::Itertools;
 
 use super::Entry;
 use crate::{Target, TargetSpec};
-
-/// The options that name a program. Its path says which version it is, and a version restricts no entry.
-const PROGRAMS: [&str; 3] = ["llc", "opt", "ptxas"];
 
 /// What a run ran on.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -28,7 +27,7 @@ impl From<&Target> for Scope {
 impl Scope {
     /// The target as an entry gives it: the device has a line of its own.
     pub(super) fn lasting_target(&self) -> String {
-        self.target.split(',').filter(|part| !part.starts_with("device=")).join(",")
+        self.target.parse().map_or_else(|_| self.target.clone(), |spec| TargetSpec { device: None, ..spec }.to_string())
     }
 
     /// The device's name without what follows in brackets, where lavapipe has its LLVM's version.
@@ -46,16 +45,8 @@ impl Entry {
     }
 }
 
-/// Whether the target `actual` has the name and options of `wanted`, and the same kinds of compiler.
 fn covers(wanted: &str, actual: &str) -> bool {
-    let [wanted, actual] = [wanted, actual].map(|target| {
-        let parts = target.split(',').filter(|part| !part.starts_with("device="));
-        let parts = parts.map(|part| part.split('=').next().filter(|key| PROGRAMS.contains(key)).unwrap_or(part));
-        // A target may have an llc without naming one.
-        parts.chain(target.parse::<TargetSpec>().is_ok_and(|spec| spec.has_llc()).then_some("llc")).collect_vec()
-    });
-    wanted.iter().all(|part| actual.contains(part))
-        && ["llc", "opt"].iter().all(|key| wanted.contains(key) || !actual.contains(key))
+    matches!([wanted, actual].map(TargetSpec::from_str), [Ok(wanted), Ok(actual)] if wanted.covers(&actual))
 }
 
 /// Whether the words of `part` stand in a row in `text`. So `A10` is not in `A100`, and `22.3` is in `22.3.6`.
@@ -79,6 +70,15 @@ mod tests {
         assert!(!covers("vulkan", "vulkan,llc=llc-22") && !covers("vulkan,llc=llc-22", "vulkan"));
         assert!(covers("amdgpu-sim", "amdgpu-sim,llc=llc-22") && covers("amdgpu-sim,llc=llc-22", "amdgpu-sim"));
         assert!(!covers("cuda", "vulkan"));
+    }
+
+    #[test]
+    fn a_comma_in_a_value_is_no_separator() {
+        let target = "vulkan,device=LLVM 15,, 256 bits,llc=llc,llc-arg=-mattr=+a,,+b".to_owned();
+        let scope = Scope { target, device: String::new(), driver: String::new(), deny: Vec::new() };
+        assert_eq!(scope.lasting_target(), "vulkan,llc=llc,llc-arg=-mattr=+a,,+b");
+        assert!(covers(&scope.lasting_target(), &scope.target));
+        assert!(!covers("vulkan,llc=llc,llc-arg=-mattr=+a", &scope.target));
     }
 
     #[test]

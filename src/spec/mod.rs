@@ -34,7 +34,10 @@ pub enum Family {
 impl Family {
     /// Whether its device is a simulator of ulpfuzz's own.
     pub fn is_simulator(self) -> bool {
-        !matches!(self, Self::Cuda | Self::Vulkan)
+        match self {
+            Self::Cuda | Self::Vulkan => false,
+            Self::PtxSim | Self::AmdgpuSim => true,
+        }
     }
 }
 

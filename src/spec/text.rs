@@ -88,6 +88,25 @@ impl FromStr for TargetSpec {
 
 impl fmt::Display for TargetSpec {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.family.fmt(f)?;
+        self.options().try_for_each(|(key, value)| write!(f, ",{key}={}", value.replace(',', ",,")))
+    }
+}
+
+impl TargetSpec {
+    /// Whether `other` has this name, these options and the same kinds of compiler. Devices and the paths of programs
+    /// are not compared, since a path says which version it is.
+    pub(crate) fn covers(&self, other: &Self) -> bool {
+        let is_met = |option: (Key, String)| match option.0 {
+            Key::Device | Key::Llc | Key::Opt => true,
+            Key::Ptxas => other.ptxas.is_some(),
+            _ => other.options().contains(&option),
+        };
+        let kind = |spec: &Self| (spec.family, spec.has_llc(), spec.opt.is_some());
+        kind(self) == kind(other) && self.options().all(is_met)
+    }
+
+    fn options(&self) -> impl Iterator<Item = (Key, String)> {
         let path = |path: &Option<PathBuf>| path.as_deref().map(|path| path.display().to_string());
         let once = [
             (Key::Device, self.device.as_ref().map(ToString::to_string)),
@@ -102,13 +121,9 @@ impl fmt::Display for TargetSpec {
         let repeated = [(Key::OptArg, &self.opt_args), (Key::LlcArg, &self.llc_args)];
         let repeated =
             repeated.into_iter().flat_map(|(key, values)| values.iter().map(move |value| (key, value.clone())));
-        self.family.fmt(f)?;
-        let mut values = once.into_iter().filter_map(|(key, value)| Some((key, value?))).chain(repeated);
-        values.try_for_each(|(key, value)| write!(f, ",{key}={}", value.replace(',', ",,")))
+        once.into_iter().filter_map(|(key, value)| Some((key, value?))).chain(repeated)
     }
-}
 
-impl TargetSpec {
     fn check(&self) -> Result<(), String> {
         let refuse = |cause: &str| Err(cause.to_owned());
         match self.optimisation {
