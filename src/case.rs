@@ -7,6 +7,9 @@ use kernels::{Columns, Constant, Kernel, shrink::Example, text::Test};
 
 use crate::Written;
 
+/// The most lanes of all the usual kernels in a batch, which bounds a job's memory.
+const BATCH_LANES: usize = 1 << 20;
+
 /// A kernel and its inputs.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Case {
@@ -19,6 +22,9 @@ pub struct Case {
 }
 
 impl Case {
+    /// The [weight](Self::weight) of a usual kernel.
+    pub const USUAL_WEIGHT: usize = 32;
+
     /// The case of `kernel` on `inputs`.
     pub fn new(kernel: Kernel, inputs: Columns) -> Self {
         Self { kernel, inputs, written: None }
@@ -31,9 +37,15 @@ impl Case {
     }
 
     /// Its share of a module's cost, in instructions.
-    pub(crate) fn weight(&self) -> usize {
+    pub fn weight(&self) -> usize {
         const LOADS_AND_STORES: usize = 4;
         self.kernel.body.len() + LOADS_AND_STORES
+    }
+
+    /// The most kernels of this `length` that a batch can hold, on so many `lanes`. Longer ones have more columns.
+    pub fn most_in_batch(length: usize, lanes: usize) -> usize {
+        const FEW_COLUMNS: usize = 4 * Case::USUAL_WEIGHT;
+        (BATCH_LANES / lanes.max(1) * FEW_COLUMNS / length.max(FEW_COLUMNS)).max(1)
     }
 
     /// The kernel with a run line for one lane.

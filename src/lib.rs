@@ -24,6 +24,7 @@ mod sweep;
 mod target;
 mod tester;
 mod triage;
+mod ulps;
 mod verify;
 
 pub use artifact::{fuzzed_case, fuzzed_denial, fuzzed_spec};

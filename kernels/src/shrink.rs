@@ -82,6 +82,11 @@ impl Kernel {
         };
         Piece { kernel, sources }
     }
+
+    /// The piece that is one instruction.
+    pub fn single(&self, value: Value) -> Piece {
+        self.piece(&[value], |member| member == value)
+    }
 }
 
 impl Example {

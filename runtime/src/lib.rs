@@ -19,7 +19,7 @@ pub use backend::{Backend, Unavailable};
 pub use command::{Command, Exit};
 pub use environment::prepare_environment;
 pub use isolation::{Isolated, Worker, serve};
-pub use ptxas::Ptxas;
+pub use ptxas::{Ptxas, refusal};
 pub use selector::{EmptySelector, Selector};
 
 use std::time::Duration;

@@ -101,7 +101,7 @@ impl Ptxas {
 }
 
 /// Tells from the log of a failed compilation, by ptxas or by the JIT, whether the code or the compiler is at fault.
-pub(crate) fn refusal(log: String) -> Failure {
+pub fn refusal(log: String) -> Failure {
     const OWN_FAULTS: [&str; 3] = ["internal error", "internal compiler error", "memory allocation failure"];
     let lowercase = log.to_lowercase();
     if OWN_FAULTS.iter().any(|fault| lowercase.contains(fault)) {

@@ -9,10 +9,7 @@ use std::{
 use rangemap::RangeSet;
 
 use super::{Campaign, Limits, Summary, pace::Pace};
-use crate::{Case, Hit, Steering, ledger::Rank, triage::example_rank};
-
-/// The most lanes of all the kernels in a batch, which bounds a job's memory.
-const BATCH_LANES: usize = 1 << 20;
+use crate::{Case, Hit, Settings, Steering, ledger::Rank, triage::example_rank};
 
 pub struct Shared {
     /// The positions in the shard that an earlier run has tried.
@@ -30,7 +27,8 @@ impl Shared {
     pub fn new(campaign: &Campaign, summary: &Summary, at: usize) -> Self {
         let target = &summary.targets[at];
         let own = summary.findings.iter().filter(|finding| finding.target == target.target && finding.folder.is_some());
-        let largest = (BATCH_LANES / campaign.cases.settings.inputs.max(1)).clamp(1, Limits::LARGEST_BATCH);
+        let Settings { length, inputs, .. } = campaign.cases.settings;
+        let largest = Case::most_in_batch(length.unwrap_or(0), inputs).min(Limits::LARGEST_BATCH);
         Self {
             done: target.done.clone(),
             steering: Steering::default(),

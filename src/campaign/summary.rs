@@ -3,6 +3,7 @@
 
 use std::path::Path;
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
@@ -127,9 +128,9 @@ impl Summary {
         }
     }
 
-    /// How many findings have this status.
+    /// How many findings have this status, each counted once however many targets have it.
     pub fn count(&self, status: FindingStatus) -> usize {
-        self.findings.iter().filter(|finding| finding.status == status).count()
+        self.findings.iter().filter(|finding| finding.status == status).unique_by(|finding| &finding.id).count()
     }
 
     /// What each target ran on.

@@ -5,7 +5,7 @@ use std::fmt;
 use itertools::Itertools;
 use kernels::{
     Columns, Constant, Kernel,
-    text::{Bits, Expectation, Position, Readable, Test},
+    text::{Expectation, Glossed, Position, Test},
 };
 use reference::{Oracle, Place, Rules};
 
@@ -94,7 +94,7 @@ fn are_alike(a: Constant, b: Constant) -> bool {
 /// Prints the input and the wrong result, a line each.
 impl fmt::Display for Mismatch {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let both = |value: Constant| format!("{} ({})", Bits(value), Readable(value));
+        let both = |value: Constant| Glossed(value).to_string();
         let name = |value| self.kernel.name_of(value);
         let inputs = self
             .inputs

@@ -2,12 +2,12 @@
 
 use itertools::Itertools;
 use kernels::{
-    Constant, Kernel, Operand, Scalar, Value,
-    text::{Bits, Readable},
+    Constant, Kernel, Operand, Value,
+    text::{Bits, Glossed, Readable},
 };
 use reference::{Oracle, Rules};
 
-use crate::{Kind, Mismatch, triage::Symptom};
+use crate::{Kind, Mismatch, triage::Symptom, ulps::ulps};
 
 /// "add.f32 of -0.0 and the constant 0.0 gives -0.0, not 0.0".
 pub fn of_mismatch(mismatch: &Mismatch) -> String {
@@ -48,7 +48,7 @@ fn subject(kernel: &Kernel) -> String {
 /// A line for each value that the reference computes, and then what was required and obtained.
 pub fn calculation(mismatch: &Mismatch, rules: Rules) -> Vec<String> {
     let kernel = &mismatch.kernel;
-    let both = |value: Constant| format!("{} ({})", Bits(value), Readable(value));
+    let both = |value: Constant| Glossed(value).to_string();
     let step = |(at, constant): (usize, Constant)| match kernel.definition(Value(at)) {
         Some(instruction) => (kernel.line(Value(at), instruction), both(constant)),
         None => (format!("{}: {}", kernel.name_of(Value(at)), constant.ty()), both(constant)),
@@ -68,19 +68,11 @@ pub fn calculation(mismatch: &Mismatch, rules: Rules) -> Vec<String> {
 }
 
 fn distance(required: Constant, obtained: Constant) -> String {
-    let (scalar, bits) = (required.ty().scalar, [required, obtained].map(|value| value.elements()[0]));
-    let Scalar::Float(format) = scalar else {
-        let [a, b] =
-            bits.map(|bits| if scalar.is_signed() { i128::from(scalar.extend(bits) as i64) } else { bits.into() });
-        return a.abs_diff(b).to_string();
-    };
-    let [a, b] = bits.map(|bits| {
-        let steps = i128::from((bits & format.magnitude_mask()) / format.min_subnormal());
-        if format.is_negative(bits) { -steps } else { steps }
-    });
-    match a.abs_diff(b) {
-        _ if bits.iter().any(|&bits| format.is_nan(bits)) => "none can be given for a NaN".to_owned(),
-        0 => "0 ulp: only the sign of the zero".to_owned(),
-        steps => format!("{steps} ulp"),
+    let (scalar, [a, b]) = (required.ty().scalar, [required, obtained].map(|value| value.elements()[0]));
+    match (scalar.format(), ulps(scalar, a, b)) {
+        (None, steps) => steps.to_string(),
+        (Some(format), _) if format.is_nan(a) || format.is_nan(b) => "none can be given for a NaN".to_owned(),
+        (_, 0) => "0 ulp: only the sign of the zero".to_owned(),
+        (_, steps) => format!("{steps} ulp"),
     }
 }

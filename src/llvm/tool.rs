@@ -1,7 +1,7 @@
 //! One outside program of a toolchain: running it, and reading what it says when it fails.
 
 use itertools::Itertools;
-use runtime::{Command, Exit, Failure, Runtime};
+use runtime::{Command, Exit, Failure, Runtime, refusal};
 
 /// The most lines of a program's own words that a log keeps, and the most characters of each.
 const MESSAGE_LINES: usize = 12;
@@ -64,7 +64,10 @@ impl Tool {
             Some(0) => Ok(()),
             // ptxas refuses with 255. A wrapper script reports a signal as 128 and its number.
             Some(128..255) | None => Err(self.setback(Failure::Crashed(self.crash_log(&exit)))),
-            Some(_) => Err(author.setback(Failure::Rejected(message(&exit.log).join("\n")))),
+            Some(_) => Err(match refusal(message(&exit.log).join("\n")) {
+                rejection @ Failure::Rejected(_) => author.setback(rejection),
+                own => self.setback(own),
+            }),
         }
     }
 

@@ -1,6 +1,5 @@
 //! Whether a run was clean. Both reports take that from here.
 
-use itertools::Itertools;
 use strum::Display;
 
 use super::text::counted;
@@ -17,7 +16,7 @@ pub(super) enum Night {
 }
 
 pub(super) fn headline(summary: &Summary) -> (Night, String) {
-    match distinct(summary, FindingStatus::New) {
+    match summary.count(FindingStatus::New) as u64 {
         new @ 1.. => (Night::Failed, counted(new, "new finding")),
         _ if unfinished(summary).is_some() => (Night::Doubtful, "Incomplete".to_owned()),
         _ if summary.targets.iter().all(|target| judged(target) == 0) => {
@@ -36,11 +35,6 @@ pub(super) fn unfinished(summary: &Summary) -> Option<String> {
         Some(error) => Some(format!("The run stopped: {error}")),
         None => (!summary.complete).then(|| "The run was interrupted, or is still going.".to_owned()),
     }
-}
-
-/// The findings with this status, each counted once however many targets have it.
-pub(super) fn distinct(summary: &Summary, status: FindingStatus) -> u64 {
-    summary.findings.iter().filter(|finding| finding.status == status).unique_by(|finding| &finding.id).count() as u64
 }
 
 pub(super) fn judged(target: &TargetSummary) -> u64 {

@@ -13,6 +13,7 @@ use std::collections::BTreeMap;
 
 pub use junit::junit;
 pub use page::html;
+pub use text::share;
 
 use crate::{FindingSummary, Record};
 

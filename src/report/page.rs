@@ -4,7 +4,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::{
     Records, findings, freedoms,
-    headline::{Night, distinct, headline, judged, unfinished},
+    headline::{Night, headline, judged, unfinished},
     heat_map,
     text::{counted, grouped, share, time, visible},
 };
@@ -46,8 +46,8 @@ fn banner(summary: &Summary, night: Night, headline: &str) -> Markup {
         Night::Failed => "✕",
     };
     let figures = [
-        ("known", grouped(distinct(summary, FindingStatus::Known))),
-        ("fixed", grouped(distinct(summary, FindingStatus::Fixed))),
+        ("known", grouped(summary.count(FindingStatus::Known) as u64)),
+        ("fixed", grouped(summary.count(FindingStatus::Fixed) as u64)),
         ("kernels", grouped(total(|target| target.kernels))),
         ("results judged", grouped(total(judged))),
         ("time", time(summary.seconds)),

@@ -37,7 +37,7 @@ pub(super) fn counted(number: u64, noun: &str) -> String {
 }
 
 /// A percentage that is 0 or 100 only when it is exactly that.
-pub(super) fn share(part: u64, whole: u64) -> String {
+pub fn share(part: u64, whole: u64) -> String {
     match 100.0 * part as f64 / whole as f64 {
         _ if part == 0 => "0%".to_owned(),
         _ if part >= whole => "100%".to_owned(),

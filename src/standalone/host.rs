@@ -4,7 +4,7 @@ use itertools::Itertools;
 use kernels::{
     Columns,
     shrink::Example,
-    text::{Bits, Readable, Test},
+    text::{Glossed, Test},
 };
 use targets::{GROUP_SIZE, VulkanFeatures};
 
@@ -109,7 +109,7 @@ fn expectation(Check { name, column, shift, preferred, legal }: &Check) -> Strin
          static const struct {{ uint64_t mask, low, high; }} LEGAL[] = {{\n{}}};\n",
         hex(scalar.mask()),
         literal(name),
-        literal(&format!("{} ({})", Bits(*preferred), Readable(*preferred))),
+        literal(&Glossed(*preferred).to_string()),
         legal.iter().map(row).join(""),
     )
 }

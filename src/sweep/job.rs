@@ -11,9 +11,9 @@ use targets::GROUP_SIZE;
 
 use super::{
     space::{Block, Spread},
-    table::{SweepRow, Worst, ulps},
+    table::{SweepRow, Worst},
 };
-use crate::{Case, Family, Mismatch, Target, llvm::Screen, tester::open};
+use crate::{Case, Family, Mismatch, Target, llvm::Screen, tester::open, ulps::ulps};
 
 /// The lanes of one launch. A simulator is fastest on what stays in the cache, and a device on large launches.
 const SIMULATOR_LANES: usize = 1 << 10;

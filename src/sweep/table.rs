@@ -3,7 +3,6 @@
 use std::{collections::BTreeMap, fmt};
 
 use itertools::Itertools;
-use kernels::Scalar;
 use reference::{Tally, ValueClass};
 
 use crate::Mismatch;
@@ -33,20 +32,6 @@ pub struct Worst {
     pub ulps: u64,
     /// The bits of the lowest input that is so far off.
     pub input: Vec<u64>,
-}
-
-/// The steps from one value to another. The two zeros are one value, and a NaN is at no distance from anything.
-pub fn ulps(scalar: Scalar, a: u64, b: u64) -> u64 {
-    let rank = |bits: u64| match scalar.format() {
-        Some(format) => {
-            let magnitude = i128::from((bits & format.magnitude_mask()) >> format.padding_bits());
-            if format.is_negative(bits) { -magnitude } else { magnitude }
-        }
-        None if scalar.is_signed() => (scalar.extend(bits) as i64).into(),
-        None => bits.into(),
-    };
-    let has_nan = scalar.format().is_some_and(|format| format.is_nan(a) || format.is_nan(b));
-    if has_nan { 0 } else { rank(a).abs_diff(rank(b)) as u64 }
 }
 
 impl SweepRow {

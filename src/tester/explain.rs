@@ -64,6 +64,10 @@ impl Tester<'_> {
             _ if wrong.is_empty() || !self.target.spec.family.is_simulator() => {
                 return Ok(Explanation { place: wrong.first().copied(), ..Explanation::default() });
             }
+            // It has been found wrong under every reading already.
+            _ if self.amdgpu.is_some() => {
+                return Ok(Explanation { place: Some(wrong[0]), notes: notes(&[]), ..Explanation::default() });
+            }
             Some(llvm) if llvm.llc.is_none() => return self.firmest_of_opt(llvm, ready, wrong[0]),
             _ => {}
         }

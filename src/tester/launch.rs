@@ -7,8 +7,8 @@ use lowering::Lowered;
 use runtime::{Alternative, Failure, Runtime};
 use targets::GROUP_SIZE;
 
-/// The most slots in one launch, inputs and outputs together: half of the buffer size that every device takes.
-const LAUNCH_SLOTS: usize = 8 << 20;
+/// The most slots in one launch, inputs and outputs together. Both this process and the worker hold a copy.
+const LAUNCH_SLOTS: usize = 2 << 20;
 
 /// The kernels of a loaded module, each with its inputs.
 pub(super) struct Loaded<'a> {

@@ -61,8 +61,7 @@ pub fn lost_zero_sign(core: &Specimen, mismatch: &Mismatch, rules: Rules) -> Opt
     let earlier = kernel.instructions().filter(|(value, _)| !kernel.results.contains(value));
     let origin =
         earlier.sorted_by_key(|(_, step)| !step.form.is_arithmetic()).map(|(value, _)| value).find(explains)?;
-    let mut single =
-        kernel.with_constants_folded(|value| values[value.0]).piece(&[origin], |member| member == origin).kernel;
+    let mut single = kernel.with_constants_folded(|value| values[value.0]).single(origin).kernel;
     single.ftz.clear();
     let form = single.body[0].form.without(Modifier::FTZ | Modifier::FLAGS);
     single.body[0].form = form;

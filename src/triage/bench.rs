@@ -19,9 +19,6 @@ use rustc_hash::FxHashMap;
 use super::gist::is_same_fault;
 use crate::{Case, Error, Fault, Kind, Outcome, Target, Tester};
 
-/// The weight of a usual kernel.
-const USUAL_WEIGHT: usize = 32;
-
 /// What became of a candidate.
 #[derive(Clone, Debug)]
 pub enum Trial {
@@ -151,14 +148,20 @@ impl<'a> Bench<'a> {
         trials
     }
 
-    /// Whether one instruction of `kernel` fails the old target in this way, though the whole does not. A change then
-    /// only stopped that instruction from being folded away.
+    /// Whether the `fault` of `kernel` comes of an instruction that fails the old target too, when that has to compile
+    /// it. A change then only stopped that instruction from being folded away.
     pub fn is_old_fault(&self, kernel: &Kernel, fault: &Fault) -> bool {
         let Some(against) = self.against.as_ref().filter(|_| fault.kind != Kind::Hang) else { return false };
-        let singles = kernel.instructions().map(|(value, _)| kernel.piece(&[value], |member| member == value).kernel);
-        let on_zeros = |single| Case::from(Case::new(single, Columns::empty(0)).example());
-        let trials = self.run(against, &singles.unique().map(on_zeros).collect_vec());
-        trials.iter().any(|trial| matches!(trial, Trial::Failed(old) if is_same_fault(old, fault)))
+        let on_zeros = |part: Kernel| Case::from(Case::new(part, Columns::empty(0)).example());
+        let is_alike = |trial: &Trial| matches!(trial, Trial::Failed(other) if is_same_fault(other, fault));
+        let (values, singles): (Vec<_>, Vec<_>) =
+            kernel.instructions().map(|(value, _)| (value, on_zeros(kernel.single(value).kernel))).unzip();
+        let old = self.run(against, &singles).iter().positions(is_alike).map(|at| values[at]).collect_vec();
+        // Two faults may be in the same words, so the rest must pass.
+        let feeders = old.iter().filter_map(|&value| kernel.definition(value)).flat_map(|step| step.inputs());
+        let results = kernel.results.iter().copied().chain(feeders).unique().collect_vec();
+        let rest = on_zeros(kernel.piece(&results, |value| !old.contains(&value)).kernel);
+        !old.is_empty() && !self.run(&self.tester, &[rest]).iter().any(is_alike)
     }
 
     /// Asks the target's tester something else.
@@ -199,7 +202,7 @@ impl<'a> Bench<'a> {
         let (order, merged): (Vec<_>, Vec<_>) =
             merged.into_iter().enumerate().sorted_by_key(|(_, case)| case.inputs.lanes()).unzip();
         let (mut trials, mut rest) = (Vec::new(), &merged[..]);
-        let most = self.batch_size.get().max(self.target.usual_batch()) * USUAL_WEIGHT;
+        let most = self.batch_size.get().max(self.target.usual_batch()) * Case::USUAL_WEIGHT;
         while !rest.is_empty() {
             let weights = rest.iter().scan(0, |weight, case| Some(std::mem::replace(weight, *weight + case.weight())));
             let (module, later) = rest.split_at(weights.take_while(|&weight| weight < most).count());

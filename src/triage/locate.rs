@@ -22,13 +22,15 @@ const SAMPLE: usize = 32;
 const MOST_PASSES: usize = 8;
 /// The largest groups that are tried, by their reach back from their last instruction.
 const DEEPEST: usize = 3;
+/// Up to this many instructions, all the groups cost less than the modules that would try them a size at a time.
+const FEW: usize = 6;
 
 /// What one pass over a kernel found.
 #[derive(Default)]
 struct Pass {
     /// Each with the lane that it came from.
     specimens: Vec<(usize, Specimen)>,
-    /// The last instruction of each piece that failed.
+    /// What to cut out: the last instruction of each group that failed.
     culprits: BTreeSet<Value>,
 }
 
@@ -81,11 +83,13 @@ fn results_at(kernel: &Kernel, wrong: &[Place]) -> Vec<Value> {
 async fn among_wrong_results(bench: &Bench<'_>, case: &Case, outputs: &Columns, wrong: &[Place]) -> Pass {
     let (kernel, rules, mut pass) = (&case.kernel, bench.target.rules, Pass::default());
     let mut open = sample(case, outputs, wrong, rules);
-    for depth in 0..=DEEPEST + 1 {
+    let depths = (0..=DEEPEST + 1).collect_vec();
+    for depths in depths.chunks(if kernel.body.len() <= FEW { depths.len() } else { 1 }) {
         let lanes = open.iter().map(|place| place.lane).sorted().dedup().collect_vec();
         let values = Values::new(&case.on_lanes(lanes.iter().copied()), rules);
         let folded = kernel.with_constants_folded(|value| values.first(value, kernel.type_of(value)));
-        let groups = groups(kernel, &kernel.slice(&results_at(kernel, &open), |_| true), depth);
+        let slice = kernel.slice(&results_at(kernel, &open), |_| true);
+        let groups = depths.iter().flat_map(|&depth| groups(kernel, &slice, depth)).collect_vec();
         let pieces = groups
             .iter()
             .map(|group| values.case(folded.piece(&group[..1], |value| group.contains(&value))))
@@ -94,7 +98,7 @@ async fn among_wrong_results(bench: &Bench<'_>, case: &Case, outputs: &Columns, 
         for ((group, piece), trial) in groups.iter().zip(&pieces).zip(bench.shared(pieces.clone()).await) {
             let Trial::Ran(outputs, mut wrong) = trial else { continue };
             // Groups overlap, so that several would show one bug.
-            wrong.retain(|place| depth == 0 || !explained.contains(&lanes[place.lane]));
+            wrong.retain(|place| group.len() == 1 || !explained.contains(&lanes[place.lane]));
             if !wrong.is_empty() {
                 let firsts =
                     wrong.iter().zip(Symptom::of_each(piece, &outputs, &wrong, rules)).unique_by(|first| first.1);
@@ -112,7 +116,8 @@ async fn among_wrong_results(bench: &Bench<'_>, case: &Case, outputs: &Columns, 
     let whole = case.on_lanes(open[0].lane..open[0].lane + 1);
     if let Some(specimen) = Specimen::first(&whole, &bench.alone(&whole), rules) {
         pass.specimens.push((open[0].lane, specimen));
-        pass.culprits.extend(results_at(kernel, &open[..1]));
+        // The fault may be anywhere on the way to that result, and each later value would show it again.
+        pass.culprits.extend(kernel.slice(&results_at(kernel, &open[..1]), |_| true));
     }
     pass
 }
@@ -159,8 +164,7 @@ fn in_failed_kernel(bench: &Bench, case: &Case, trial: &Trial) -> Pass {
     let (kernel, rules, mut pass) = (&case.kernel, bench.target.rules, Pass::default());
     let values = Values::new(&case.on_lanes(0..case.inputs.lanes().min(1)), rules);
     let slice = if bench.is_interrupted() { Vec::new() } else { kernel.slice(&kernel.results, |_| true) };
-    let singles =
-        slice.iter().map(|&value| values.case(kernel.piece(&[value], |member| member == value))).collect_vec();
+    let singles = slice.iter().map(|&value| values.case(kernel.single(value))).collect_vec();
     let distinct = singles.iter().unique_by(|single| &single.kernel).cloned().collect_vec();
     for (single, trial) in distinct.iter().zip(bench.apart(&distinct)) {
         if matches!(&trial, Trial::Failed(fault) if fault.module.len() == 1) {

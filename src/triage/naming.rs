@@ -131,7 +131,7 @@ impl Triage<'_> {
     /// What a compiler folds it to sets off other rewrites, and each would be a finding.
     async fn wrongly_folded(&self, kernel: &Kernel) -> Option<Kernel> {
         for (value, instruction) in kernel.instructions().filter(|_| kernel.body.len() > 1) {
-            let single = kernel.piece(&[value], |member| member == value).kernel;
+            let single = kernel.single(value).kernel;
             let plain = Kernel { ftz: kernel.ftz.clone(), ..instruction.form.kernel() };
             let has_literal = (1..instruction.operands.len()).contains(&instruction.inputs().count());
             if has_literal && self.habits(&single).await.is_ever_wrong && !self.habits(&plain).await.is_ever_wrong {

@@ -108,7 +108,7 @@ fn an_unknown_instruction_is_our_gap_and_spares_the_other_kernels() {
 #[test]
 #[ignore = "needs LLVM"]
 fn what_llvm_gets_right_passes_on_every_chip_with_no_gaps() {
-    for (chip, level) in Gfx::iter().zip([2, 0, 3, 1, 2, 0]).chain([(Gfx::Gfx1100, 2)]) {
+    for (chip, level) in Gfx::iter().zip([2, 0, 3, 1].into_iter().cycle()).chain([(Gfx::Gfx1100, 2)]) {
         let (desk, llc) = (Desk::new(), llvm("llc", 22));
         let floats = if chip == Gfx::Gfx700 { "f32,f64" } else { "f16,f16x2,f32,f64" };
         let choice = format!("--ops add,div,sqrt,fma,floor,ldexp,cmp,bitcast,xor,shr,clz --types {floats},i16,u32,i64");

@@ -126,6 +126,28 @@ fn ptxas_on_the_path_sees_what_llc_writes() {
 }
 
 #[test]
+#[ignore = "needs LLVM and ptxas"]
+fn llc_is_not_blamed_when_ptxas_fails_inside() {
+    let (desk, real) = (Desk::new(), test_tools::ptxas());
+    let asked = format!(r#"case "$*" in *--version* | *--help*) exec {} "$@" ;; esac"#, real.display());
+    desk.script("ptxas", &format!("{asked}\necho 'ptxas fatal : Internal compiler error' >&2; exit 255"));
+    desk.write("k.ulp", DIVISION);
+    let out = desk.expect(1, &format!("check k.ulp --target ptx-sim,ptxas=./ptxas,llc={}", llvm("llc", 22))).out;
+    assert!(out.contains(": crash") && out.contains("The fault is in ptxas"), "{out}");
+}
+
+#[test]
+fn a_command_that_cannot_use_a_file_of_ir_says_why() {
+    let desk = Desk::new();
+    desk.write("a.ll", "define float @f(float %x) {\n %r = call float @g(float %x)\n ret float %r\n}\n");
+    let err = desk.expect(2, "reduce a.ll --target ptx-sim").err;
+    assert!(err.contains("f: not run: 2:") && err.contains("no function that can be run"), "{err}");
+    for command in ["eval", "emit"] {
+        assert!(desk.expect(2, &format!("{command} a.ll")).err.contains("only `check` and `reduce` read"));
+    }
+}
+
+#[test]
 #[ignore = "needs LLVM"]
 fn the_program_at_fault_is_named() {
     for (faulty, sound) in [("opt", "llc"), ("llc", "opt")] {
@@ -242,4 +264,16 @@ fn a_change_is_not_blamed_for_an_old_crash_that_it_only_uncovers() {
     desk.expect(0, &format!("{check},llc={old}"));
     desk.expect(1, &format!("{check},llc=./llc"));
     desk.expect(0, &format!("{check},llc=./llc --against ptx-sim,arch=sm_80,llc={old}"));
+}
+
+#[test]
+#[ignore = "needs LLVM"]
+fn an_old_crash_does_not_excuse_a_new_one_in_the_same_words() {
+    let crash = "echo 'LLVM ERROR: Cannot select: t1' >&2; kill -ABRT $$";
+    let desk = with_stand_in("llc", &format!("case $ir in *fdiv*) {crash} ;; esac\necho \"$ir\" | real"));
+    let body = "c = canonicalize.bf16 a\ns = abs.bf16 c\nr = copysign.bf16 b, s\nq = div.bf16 a, b\nreturn r, q";
+    desk.write("a.ulp", format!("kernel k(a: bf16, b: bf16) {{\n{body}\n}}\nrun 1.0, 2.0\n"));
+    let target = "ptx-sim,arch=sm_80";
+    let against = format!("--against {target},llc={}", llvm("llc", 22));
+    desk.expect(1, &format!("check a.ulp --inputs 0 --target {target},llc=./llc {against}"));
 }

@@ -7,7 +7,7 @@ use std::{
 
 use expect_test::expect;
 
-use crate::running::Desk;
+use crate::{faults::with_ptxas, running::Desk};
 
 /// The output without its first line, which has the time.
 fn body(out: &str) -> &str {
@@ -67,6 +67,12 @@ fn what_cannot_be_swept_is_refused_with_the_reason() {
     assert!(desk.expect(2, "sweep sqrt.f16 --via promot").err.contains("did you mean `promote`"));
     desk.expect(3, "sweep sqrt.f16 --target vulkan");
     assert!(desk.expect(4, "sweep sqrt.f32 --target ptx-sim,arch=sm_10").out.contains("unsupported"));
+}
+
+#[test]
+fn a_compiler_that_hangs_ends_the_sweep() {
+    let desk = with_ptxas("sqrt", "exec sleep 120");
+    desk.expect(1, "sweep sqrt.f16 --target ptx-sim,ptxas=./ptxas --timeout 1s --jobs 1");
 }
 
 #[test]

@@ -11,7 +11,7 @@ use std::fmt::Display;
 pub(crate) use lexer::MAX_TOKEN;
 pub use mnemonic::MnemonicError;
 pub use parser::{MAX_INSTRUCTIONS, MAX_PARAMS, parse};
-pub use printer::{Bits, Readable};
+pub use printer::{Bits, Glossed, Readable};
 
 use crate::{Columns, Constant, Kernel};
 

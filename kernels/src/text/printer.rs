@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use itertools::Itertools;
-use softfloat::{Format, Mode, Overflow};
+use softfloat::Format;
 
 use super::Test;
 use crate::{Constant, Instruction, Kernel, Modifier, Op, Operand, Scalar, Value};
@@ -13,6 +13,9 @@ pub struct Bits(pub Constant);
 
 /// Prints a constant as a person reads it. A NaN shows only its sign and kind.
 pub struct Readable(pub Constant);
+
+/// Prints a constant in both ways: `0x3c00 (1.0)`.
+pub struct Glossed(pub Constant);
 
 fn elements(
     f: &mut Formatter,
@@ -46,11 +49,7 @@ fn readable(f: &mut Formatter, scalar: Scalar, bits: u64) -> fmt::Result {
         }
         Format::F64 => write!(f, "{:?}", f64::from_bits(bits)),
         Format::F16 => write!(f, "{:?}", half::f16::from_bits(bits as u16).to_f32()),
-        _ => {
-            let mut wide = [0];
-            softfloat::convert(format, Format::F32, Mode::default(), Overflow::Ieee, &[bits], &mut wide);
-            write!(f, "{:?}", f32::from_bits(wide[0] as u32))
-        }
+        _ => write!(f, "{:?}", f32::from_bits(softfloat::convert_one(format, Format::F32, bits) as u32)),
     }
 }
 
@@ -63,6 +62,12 @@ impl Display for Bits {
 impl Display for Readable {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         elements(f, &self.0, |f, _, bits| readable(f, self.0.ty().scalar, bits))
+    }
+}
+
+impl Display for Glossed {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        write!(f, "{} ({})", Bits(self.0), Readable(self.0))
     }
 }
 

@@ -6,14 +6,9 @@ use clap::Args;
 use ulpfuzz::{Case, Settings, Target};
 
 use crate::{
-    run::{MAX_INPUTS, count},
+    options::{MAX_INPUTS, count},
     sources::Source,
 };
-
-/// The most lanes of all the kernels in a batch, which bounds the memory.
-const BATCH_LANES: usize = 1 << 20;
-/// Files share a module only while it has at most this many instructions for each kernel that it could hold.
-const USUAL_LENGTH: usize = 32;
 
 /// The inputs that are added to the run lines.
 #[derive(Args)]
@@ -48,21 +43,22 @@ impl Batch<'_> {
         // A finding may fail only as it was found, and LLVM gets each `.ll` file as it is.
         both().all(|(source, case)| source.record.is_none() && case.written.is_none())
             && kernels <= size
-            && kernels * lanes <= BATCH_LANES
-            && both().map(|(_, case)| case.kernel.body.len()).sum::<usize>() <= size * USUAL_LENGTH
+            && kernels <= Case::most_in_batch(0, lanes)
+            && both().map(|(_, case)| case.weight()).sum::<usize>() <= size * Case::USUAL_WEIGHT
     }
 }
 
 /// The kernels of `sources` in order, a module at a time. Small files share one, and a large file takes several.
 pub fn batches<'s>(sources: &[&'s Source], target: &Target, hard: &HardInputs) -> Vec<Batch<'s>> {
-    let usual = target.usual_batch().min(BATCH_LANES / hard.inputs.max(1));
+    let fitting = |length| target.usual_batch().min(Case::most_in_batch(length, hard.inputs));
     let mut batches: Vec<Batch> = Vec::new();
     for &source in sources {
+        let longest = source.cases.iter().map(|case| case.kernel.body.len()).max().unwrap_or(0);
         // A finding may need all of its kernels in one module.
-        let size = if source.record.is_some() { source.cases.len() } else { usual };
+        let size = if source.record.is_some() { source.cases.len() } else { fitting(longest) };
         for cases in source.cases.chunks(size.max(1)) {
             let batch = Batch(cases.iter().map(|case| (source, case)).collect());
-            match batches.last_mut().filter(|last| last.has_room_for(&batch, usual, hard)) {
+            match batches.last_mut().filter(|last| last.has_room_for(&batch, fitting(0), hard)) {
                 Some(last) => last.0.extend(batch.0),
                 None => batches.push(batch),
             }

@@ -8,7 +8,7 @@ use std::{
 };
 
 use itertools::Itertools;
-use ulpfuzz::{Counts, Error, FindingStatus, FindingSummary, Results, Summary};
+use ulpfuzz::{Counts, Error, FindingStatus, FindingSummary, Results, Summary, report::share};
 
 /// Prints results. A reader that has left, such as `head`, is no error: the exit status must still be the job's.
 pub fn print(text: impl Display) -> Result<(), Error> {
@@ -26,7 +26,7 @@ pub fn note(text: impl Display) {
 
 /// The share of results that were judged.
 pub fn judged_share(Counts { results, .. }: &Counts) -> String {
-    format!("{:.1}% judged", 100.0 * results.judged() as f64 / (results.judged() + results.unjudged).max(1) as f64)
+    format!("{} judged", share(results.judged(), results.judged() + results.unjudged))
 }
 
 /// The count of each verdict, and of each freedom.

@@ -9,10 +9,7 @@ use strum::IntoEnumIterator;
 use targets::{Gfx, VulkanFeatures};
 use ulpfuzz::{Error, Family, Status, TargetSpec, Toolchain, installed};
 
-use crate::{
-    console::print,
-    targeting::{device_spec, worker},
-};
+use crate::{console::print, targeting::device_spec, workers::worker};
 
 pub fn list() -> Result<Status, Error> {
     for family in Family::iter() {

@@ -6,11 +6,13 @@ use clap::Args;
 use itertools::Itertools;
 use lowering::{Engine, Profile, emit_text};
 use runtime::Runtime;
-use ulpfuzz::{Error, Status, TargetSpec, Toolchain, read_tests};
+use ulpfuzz::{Error, Status, TargetSpec, Toolchain};
 
 use crate::{
     console::{note, print},
-    targeting::{Passed, TIMEOUT, isolated},
+    sources::read_ulp,
+    targeting::{Passed, TIMEOUT},
+    workers::isolated,
 };
 
 #[derive(Args)]
@@ -25,7 +27,7 @@ pub struct Arguments {
 }
 
 pub fn emit(arguments: &Arguments) -> Result<Status, Error> {
-    let tests = read_tests(&arguments.file)?;
+    let tests = read_ulp(&arguments.file)?;
     for spec in &arguments.passed.to_all(&arguments.specs)? {
         let capabilities = match spec.profile_needs_device().then(|| isolated(spec, TIMEOUT)) {
             Some(Ok(runtime)) => Some(runtime.device().capabilities),

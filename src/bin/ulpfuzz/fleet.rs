@@ -4,7 +4,7 @@ use itertools::Itertools;
 use runtime::{Runtime, Selector};
 use ulpfuzz::{Error, Target};
 
-use crate::targeting::{Targeting, worker};
+use crate::{targeting::Targeting, workers::worker};
 
 pub struct Fleet<'a> {
     targeting: &'a Targeting,

@@ -8,14 +8,17 @@ mod devices;
 mod emit;
 mod eval;
 mod fleet;
+mod interruption;
 mod merge;
 mod novelty;
+mod options;
 mod plan;
 mod reduce;
 mod run;
 mod sources;
 mod sweep;
 mod targeting;
+mod workers;
 
 use std::{path::PathBuf, process::ExitCode};
 
@@ -40,7 +43,7 @@ enum Command {
     Devices,
     /// Run a campaign of random kernels
     Run(run::Arguments),
-    /// Run .ulp files or findings on their run lines and on hard inputs
+    /// Run .ulp files, .ll files or findings on their run lines and on hard inputs
     Check(check::Arguments),
     /// Print the reference's results for each run line of a .ulp file
     Eval {

@@ -7,7 +7,7 @@ use ulpfuzz::{Error, Status};
 
 use crate::{
     console::{note, print_finding, print_summary},
-    run::DEFAULT_OUT,
+    options::DEFAULT_OUT,
 };
 
 #[derive(Args)]

@@ -21,8 +21,9 @@ use ulpfuzz::{
 use crate::{
     batch::{HardInputs, batches},
     console::{note, print},
+    interruption::interruption,
+    options::DEFAULT_OUT,
     plan::plan,
-    run::{DEFAULT_OUT, interruption},
     sources::{Source, holds_kernels},
     targeting::Targeting,
 };
@@ -52,6 +53,12 @@ pub fn reduce(arguments: &Arguments) -> Result<Status, Error> {
     let Arguments { path, targeting, hard, test, out } = arguments;
     let interrupted = interruption()?;
     let source = (path.is_dir() || holds_kernels(path)).then(|| Source::read(path, "original.ulp")).transpose()?;
+    if let Some(source) = &source {
+        source.excuses().for_each(note);
+        if source.cases.is_empty() {
+            return Err(Error::Usage(format!("{} has no function that can be run", path.display())));
+        }
+    }
     let mut found = 0;
     match (source, test) {
         (source, Some(script)) => {

@@ -3,11 +3,10 @@
 use std::{
     hash::{BuildHasher, RandomState},
     path::PathBuf,
-    sync::atomic::{AtomicBool, Ordering},
     time::Duration,
 };
 
-use clap::{Args, builder::RangedU64ValueParser};
+use clap::Args;
 use generator::{Filter, OpPattern};
 use itertools::Itertools;
 use kernels::Type;
@@ -16,29 +15,13 @@ use ulpfuzz::{Campaign, Cases, Counts, Error, Event, Limits, OutDir, Settings, S
 use crate::{
     console::{LiveLine, findings, judged_share, note, print_finding, print_summary},
     fleet::Fleet,
+    interruption::interruption,
     novelty::Novelty,
-    targeting::{Targeting, duration},
+    options::{DEFAULT_OUT, JOBS, MAX_INPUTS, count, duration, job_count},
+    targeting::Targeting,
 };
 
 const DEFAULT_TIME: Duration = Duration::from_secs(30);
-pub const DEFAULT_OUT: &str = "ulpfuzz.out";
-pub const MAX_INPUTS: u64 = 1 << 20;
-
-pub fn count(range: std::ops::RangeInclusive<u64>) -> RangedU64ValueParser<usize> {
-    RangedU64ValueParser::new().range(range)
-}
-
-/// The jobs that were asked for, or else one for each core.
-pub fn job_count(asked: Option<usize>) -> usize {
-    asked.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from))
-}
-
-/// A flag that Ctrl-C and SIGTERM set from now on, in place of ending the process.
-pub fn interruption() -> Result<&'static AtomicBool, Error> {
-    static INTERRUPTED: AtomicBool = AtomicBool::new(false);
-    let handled = ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::Relaxed));
-    handled.map(|()| &INTERRUPTED).map_err(|cause| Error::Internal(cause.to_string()))
-}
 
 #[derive(Args)]
 pub struct Arguments {
@@ -68,7 +51,7 @@ pub struct Arguments {
     #[arg(long, value_name = "N", default_value_t = Settings::default().inputs, value_parser = count(1..=MAX_INPUTS))]
     inputs: usize,
     /// The worker processes for each target [default: one for each core, or for each GPU if they are more]
-    #[arg(long, value_name = "N", value_parser = count(1..=1_024))]
+    #[arg(long, value_name = "N", value_parser = count(JOBS))]
     jobs: Option<usize>,
     /// The kernels in each module [default: as many as prove fastest]
     #[arg(long, value_name = "N", value_parser = count(1..=Limits::LARGEST_BATCH as u64))]

@@ -3,7 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
-use kernels::{Columns, text::TextError};
+use kernels::{
+    Columns,
+    text::{Test, TextError},
+};
 use ulpfuzz::{Case, Error, Record, Written, read_ll, read_tests, read_text};
 use walkdir::WalkDir;
 
@@ -13,7 +16,7 @@ pub struct Source {
     /// Its kernels, on their run lines.
     pub cases: Vec<Case>,
     /// The functions of a `.ll` file that are outside the subset, each with the reason.
-    pub unread: Vec<(String, TextError)>,
+    unread: Vec<(String, TextError)>,
     /// The finding that it belongs to.
     pub record: Option<Record>,
 }
@@ -36,6 +39,11 @@ impl Source {
             prefer_written(only, &path.with_file_name("reduced.ll"));
         }
         Ok(Self { path, cases, unread: Vec::new(), record })
+    }
+
+    /// A line for each function that is outside the subset.
+    pub fn excuses(&self) -> impl Iterator<Item = String> {
+        self.unread.iter().map(|(name, cause)| format!("{}: {name}: not run: {cause}", self.path.display()))
     }
 
     /// The file itself, or the findings and files of kernels in and below a folder.
@@ -74,6 +82,14 @@ impl Source {
 /// Whether a file's name says that it holds kernels.
 pub fn holds_kernels(file: &Path) -> bool {
     is_ir(file) || file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ulp"))
+}
+
+/// The kernels of a file, for the commands that take no LLVM IR.
+pub fn read_ulp(file: &Path) -> Result<Vec<Test>, Error> {
+    if is_ir(file) {
+        return Err(Error::Usage(format!("{}: only `check` and `reduce` read .ll files", file.display())));
+    }
+    read_tests(file)
 }
 
 fn is_ir(file: &Path) -> bool {

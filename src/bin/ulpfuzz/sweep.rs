@@ -7,7 +7,7 @@ use enumset::EnumSet;
 use itertools::Itertools;
 use kernels::{
     Constant, Form, Via,
-    text::{Bits, Readable, UnknownName},
+    text::{Glossed, UnknownName},
 };
 use runtime::Failure;
 use ulpfuzz::{Error, Family, Status, Sweep, SweepError, SweepPlan, SweepRow, SweepTable, Target};
@@ -15,7 +15,8 @@ use ulpfuzz::{Error, Family, Status, Sweep, SweepError, SweepPlan, SweepRow, Swe
 use crate::{
     console::{LiveLine, note, print, verdicts},
     fleet::Fleet,
-    run::{count, interruption, job_count},
+    interruption::interruption,
+    options::{JOBS, count, job_count},
     targeting::Targeting,
 };
 
@@ -30,7 +31,7 @@ pub struct Arguments {
     #[arg(long, value_name = "RULES", value_delimiter = ',', value_parser = rule)]
     via: Vec<Via>,
     /// The threads, each with the device open [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = count(1..=1_024))]
+    #[arg(long, value_name = "N", value_parser = count(JOBS))]
     jobs: Option<usize>,
 }
 
@@ -50,7 +51,7 @@ pub fn sweep(arguments: &Arguments) -> Result<Status, Error> {
     let fleet = Fleet::new(targeting, targets.iter())?;
     let open = |target: &Target, job| match target.spec.family {
         // The simulator is safe code with a step limit, and a worker's socket would cost more than it does.
-        Family::PtxSim if target.llvm.is_none() => {
+        Family::PtxSim if target.spec.programs().next().is_none() => {
             target.spec.backend().open().map_err(|cause| target.spec.missing(cause))
         }
         _ => fleet.open(target, job),
@@ -101,7 +102,7 @@ fn on_target(sweep: &Sweep, form: Form, plan: SweepPlan) -> Result<Status, Error
 fn errors(form: Form, total: &SweepRow) -> String {
     let largest = total.worst.as_ref().map_or("0 ulps".to_owned(), |worst| {
         let input = form.operand_types().into_iter().zip(&worst.input).map(|(ty, &bits)| Constant::splat(ty, bits));
-        let input = input.map(|value| format!("{} ({})", Bits(value), Readable(value))).join(", ");
+        let input = input.map(Glossed).join(", ");
         format!("{} ulp{}, at {input}", worst.ulps, if worst.ulps == 1 { "" } else { "s" })
     });
     let wrong = total.wrong.iter().map(|wrong| format!("\nfirst wrong result:\n{wrong}\n{}", wrong.test())).join("");

@@ -1,4 +1,4 @@
-//! The options that say where to run and how to judge, and opening devices in worker processes.
+//! The options that say where to run and how to judge.
 
 use std::time::Duration;
 
@@ -6,8 +6,14 @@ use clap::Args;
 use enumset::EnumSet;
 use itertools::Itertools;
 use reference::Freedom;
-use runtime::{Isolated, Runtime, Worker};
+use runtime::{Isolated, Runtime};
+use strum::IntoEnumIterator;
 use ulpfuzz::{Error, Family, Target, TargetSpec, freedoms};
+
+use crate::{
+    options::duration,
+    workers::{isolated, worker},
+};
 
 /// How long a compiler or device may take to answer, by default.
 pub const TIMEOUT: Duration = Duration::from_secs(20);
@@ -61,25 +67,6 @@ impl Passed {
     }
 }
 
-/// A positive time such as `30s` or `1h 30m`. A bare number is seconds.
-pub fn duration(text: &str) -> Result<Duration, String> {
-    let time =
-        humantime::parse_duration(&if text.parse::<f64>().is_ok() { format!("{text}s") } else { text.to_owned() });
-    time.map_err(|cause| cause.to_string())
-        .and_then(|time| if time.is_zero() { Err("it must be above zero".to_owned()) } else { Ok(time) })
-}
-
-/// This program, as a worker.
-pub fn worker() -> Result<Worker, Error> {
-    let program =
-        std::env::current_exe().map_err(|cause| Error::Internal(format!("cannot find this program: {cause}")))?;
-    Ok(Worker { program, args: vec!["worker".into()] })
-}
-
-pub fn isolated(spec: &TargetSpec, timeout: Duration) -> Result<Isolated, Error> {
-    Isolated::open(&worker()?, &spec.backend(), timeout).map_err(|cause| spec.missing(cause))
-}
-
 /// The spec of the device at `index`, among `count` of its family.
 pub fn device_spec(family: Family, index: usize, count: usize) -> TargetSpec {
     let mut spec = TargetSpec::from(family);
@@ -95,7 +82,7 @@ impl Targeting {
     /// The targets that were asked for, or else every device, or else the simulator.
     pub fn specs(&self) -> Result<Vec<TargetSpec>, Error> {
         let mut specs = self.passed.to_all(&self.specs)?;
-        for family in [Family::Cuda, Family::Vulkan].into_iter().filter(|_| self.specs.is_empty()) {
+        for family in Family::iter().filter(|family| self.specs.is_empty() && !family.is_simulator()) {
             let count = worker()?.devices(&TargetSpec::from(family).backend()).map_or(0, |devices| devices.len());
             specs.extend((0..count).map(|index| device_spec(family, index, count)));
         }

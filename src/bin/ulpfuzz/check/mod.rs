@@ -4,7 +4,7 @@ mod describe;
 mod in_order;
 mod job;
 
-use std::{collections::HashSet, iter, path::PathBuf, sync::atomic::AtomicBool};
+use std::{collections::HashSet, path::PathBuf, sync::atomic::AtomicBool};
 
 use clap::Args;
 use in_order::in_order;
@@ -19,8 +19,8 @@ use crate::{
     batch::{HardInputs, batches},
     console::{note, print, print_finding},
     novelty::Novelty,
+    options::{JOBS, count, job_count},
     plan::plan,
-    run::{count, job_count},
     sources::Source,
     targeting::Targeting,
 };
@@ -37,7 +37,7 @@ pub struct Arguments {
     #[command(flatten)]
     hard: HardInputs,
     /// The worker processes for each target, where there are modules enough [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = count(1..=1_024))]
+    #[arg(long, value_name = "N", value_parser = count(JOBS))]
     jobs: Option<usize>,
     /// A folder for the reduced findings and the next baseline [default: none is written]
     #[arg(long, value_name = "DIR")]
@@ -67,9 +67,7 @@ pub fn check(arguments: &Arguments) -> Result<Status, Error> {
     let (targets, runtimes): (Vec<_>, Vec<_>) = targets.into_iter().unzip();
     baseline.check_devices(&targets)?;
     let out = out.as_deref().map(OutDir::open).transpose()?;
-    for (source, (name, cause)) in sources.iter().flat_map(|source| iter::repeat(source).zip(&source.unread)) {
-        print(format_args!("{}: {name}: not run: {cause}\n", source.path.display()))?;
-    }
+    sources.iter().flat_map(Source::excuses).try_for_each(|line| print(line + "\n"))?;
 
     let mut books = Books { findings: Vec::new(), out, has_news: false, has_idle_target: false };
     for ((target, runtime), (_, sources)) in targets.iter().zip(runtimes).zip(plan) {
