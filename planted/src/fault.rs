@@ -47,7 +47,8 @@ impl Fault {
         &FAULTS
     }
 
-    fn parse(entry: &'static str) -> Self {
+    /// The fault of one entry.
+    pub fn parse(entry: &'static str) -> Self {
         let mut lines = entry.lines();
         let (kind, name) = lines.next().and_then(|title| title.split_once(": ")).expect("a fault has a title");
         let patterns = lines.next().expect("a fault has a pattern").split(" after ").map(words).collect();

@@ -35,6 +35,19 @@ fn kernels_are_grouped_as_their_files_say() {
     }
 }
 
+#[test]
+fn two_faults_that_need_one_long_chain_are_both_found() {
+    let deep = |last: &str| {
+        let chain = ["A, B", "B, C", "C, E", "E, F"].map(|operands| format!(" after sqrt.rn.f32 {operands}")).concat();
+        &*Box::leak(Box::new(Fault::parse(format!("Deep: {last}\n{last}{chain}\n=> mov.f32 D, A").leak())))
+    };
+    let chain: String = (0..4).map(|at| format!("v{} = sqrt.f32 v{at}\n", at + 1)).collect();
+    let kernel = format!("kernel k(v0: f32, y: f32) {{\n{chain}a = sqrt.f32 v4\nb = div.f32 v4, y\nreturn a, b\n}}");
+    let hits = hits(&["sqrt.rn.f32 D, A", "div.rn.f32 D, A, Y"].map(deep), &kernel, 0);
+    let last: BTreeSet<_> = hits.iter().filter_map(|hit| hit.ops.last().map(String::as_str)).collect();
+    assert_eq!(last, ["div.f32", "sqrt.f32"].into());
+}
+
 fn record(fault: &str, params: &str, body: &str) -> Record {
     let mut hits = hits(&[Fault::named(fault)], &format!("kernel k({params}) {{\n{body}\nreturn r\n}}"), 0);
     assert_eq!(hits.len(), 1);

@@ -39,7 +39,11 @@ pub enum Inherits {
 
 impl Trial {
     pub fn is_failure(&self) -> bool {
-        matches!(self, Self::Failed(_)) || matches!(self, Self::Ran(_, wrong) if !wrong.is_empty())
+        self.is_fault() || matches!(self, Self::Ran(_, wrong) if !wrong.is_empty())
+    }
+
+    fn is_fault(&self) -> bool {
+        matches!(self, Self::Failed(_))
     }
 
     /// The trial of some of its lanes.
@@ -153,15 +157,19 @@ impl<'a> Bench<'a> {
     pub fn is_old_fault(&self, kernel: &Kernel, fault: &Fault) -> bool {
         let Some(against) = self.against.as_ref().filter(|_| fault.kind != Kind::Hang) else { return false };
         let on_zeros = |part: Kernel| Case::from(Case::new(part, Columns::empty(0)).example());
-        let is_alike = |trial: &Trial| matches!(trial, Trial::Failed(other) if is_same_fault(other, fault));
-        let (values, singles): (Vec<_>, Vec<_>) =
-            kernel.instructions().map(|(value, _)| (value, on_zeros(kernel.single(value).kernel))).unzip();
-        let old = self.run(against, &singles).iter().positions(is_alike).map(|at| values[at]).collect_vec();
-        // Two faults may be in the same words, so the rest must pass.
+        let singles = kernel.instructions().map(|(value, _)| (kernel.single(value).kernel, value)).collect_vec();
+        let distinct = singles.iter().map(|single| &single.0).unique().collect_vec();
+        let trials = self.run(against, &distinct.iter().map(|&single| on_zeros(single.clone())).collect_vec());
+        if !trials.iter().any(|trial| matches!(trial, Trial::Failed(other) if is_same_fault(other, fault))) {
+            return false;
+        }
+        let fails = |single| distinct.iter().zip(&trials).any(|(&other, trial)| other == single && trial.is_fault());
+        let old = singles.iter().filter(|single| fails(&single.0)).map(|single| single.1).collect_vec();
+        // An old fault may hide a new one, so the rest must compile.
         let feeders = old.iter().filter_map(|&value| kernel.definition(value)).flat_map(|step| step.inputs());
         let results = kernel.results.iter().copied().chain(feeders).unique().collect_vec();
         let rest = on_zeros(kernel.piece(&results, |value| !old.contains(&value)).kernel);
-        !old.is_empty() && !self.run(&self.tester, &[rest]).iter().any(is_alike)
+        !self.alone(&rest).is_fault()
     }
 
     /// Asks the target's tester something else.

@@ -114,10 +114,16 @@ async fn among_wrong_results(bench: &Bench<'_>, case: &Case, outputs: &Columns, 
         }
     }
     let whole = case.on_lanes(open[0].lane..open[0].lane + 1);
-    if let Some(specimen) = Specimen::first(&whole, &bench.alone(&whole), rules) {
+    let trial = bench.alone(&whole);
+    if let Some(specimen) = Specimen::first(&whole, &trial, rules) {
         pass.specimens.push((open[0].lane, specimen));
-        // The fault may be anywhere on the way to that result, and each later value would show it again.
-        pass.culprits.extend(kernel.slice(&results_at(kernel, &open[..1]), |_| true));
+        let shown = results_at(kernel, if let Trial::Ran(_, wrong) = &trial { &wrong[..1] } else { &open[..1] });
+        // The fault may be anywhere on the way to that result, and each later value would show it again. But a second
+        // fault may need some of that way too.
+        let is_one_fault = pass.culprits.is_empty()
+            && results_at(kernel, &open) == shown
+            && Symptom::of_each(case, outputs, &open, rules).iter().all_equal();
+        pass.culprits.extend(if is_one_fault { kernel.slice(&shown, |_| true) } else { shown });
     }
     pass
 }
