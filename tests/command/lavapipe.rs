@@ -30,8 +30,16 @@ pub fn with_release(driver: Lavapipe, release: &str) -> Option<Desk> {
 
 fn kept_bugs_fail(driver: Lavapipe, release: &str) {
     let Some(desk) = with_release(driver, release) else { return };
-    let out = desk.expect(1, &format!("check CORPUS/../../bugs/lavapipe-{release}.ulp --target vulkan --inputs 0")).out;
-    assert!(out.lines().all(|line| line.starts_with("  ") || line.contains(": wrong-result: ")), "{out}");
+    let files = [release].into_iter().chain(cfg!(target_arch = "x86_64").then_some("without-avx512"));
+    for file in files {
+        let mut check =
+            desk.command(&format!("check CORPUS/../../bugs/lavapipe-{file}.ulp --target vulkan --inputs 0"));
+        // This makes Mesa leave AVX-512 unused, on any processor.
+        let output = check.envs((file != release).then_some(("GALLIUM_OVERRIDE_CPU_CAPS", "avx"))).output().unwrap();
+        let out = String::from_utf8(output.stdout).unwrap();
+        let all_fail = out.lines().all(|line| line.starts_with("  ") || line.contains(": wrong-result: "));
+        assert!(all_fail && output.status.code() == Some(1), "{out}");
+    }
 }
 
 #[test]
