@@ -23,7 +23,7 @@ use crate::{Result, cost::Cost};
 pub const WORKER: &str = "--worker";
 const TIMEOUT: Duration = Duration::from_secs(60);
 /// No more kernels' inputs are kept, for memory's sake.
-const MOST_KEPT: u64 = 32_768;
+pub const MOST_KEPT: u64 = 32_768;
 /// The lanes by which cases are told apart: more than those that pair classes, and no more than a launch has.
 const COMPARED: usize = 192;
 /// How many of a campaign's kernels llc is started for.
@@ -157,15 +157,15 @@ fn record(target: &Target, all: &Cases, cases: u64) -> Result<(Vec<Module>, u64)
 
 /// What each kernel costs a worker that only compiles and runs the modules of a campaign.
 pub struct Bare {
-    /// All of them, with those of triage.
+    /// All of them, with those of triage, but for the few that a write-up compiles at `O=0`.
     pub all: Cost,
     /// Those in which kernels first ran.
     pub first_tries: Cost,
 }
 
-/// Times the modules of a campaign on so many `cases`.
+/// Times the modules of a campaign on so many `cases`, which are at most [`MOST_KEPT`].
 pub fn compile_and_run(target: &Target, settings: Settings, cases: u64) -> Result<Bare> {
-    let (all, cases) = (Cases::new(settings, slice::from_ref(target))?, cases.min(MOST_KEPT));
+    let all = Cases::new(settings, slice::from_ref(target))?;
     let (modules, kernels) = record(target, &all, cases)?;
     let first_column = |number| Some(fingerprint(all.range(number..number + 1).pop()?.inputs.columns().first()?));
     let mut untried: HashSet<_> = (0..cases).filter_map(first_column).collect();

@@ -85,7 +85,7 @@ pub fn beside_the_compiler(bench: &Bench) -> Result {
 
 fn compare(bench: &Bench, spec: &TargetSpec, load: Load) -> Result {
     let (jobs, limit) = (bench.options.jobs, until(bench.campaign_time(spec, load)));
-    let one = bench.campaign(spec, load, &format!("--jobs 1 {limit}"))?;
+    let one = bench.campaign(spec, load, &format!("--jobs 1 --kernels {} {limit}", bare::MOST_KEPT))?;
     let alone = bare::compile_and_run(&bare::target(spec)?, load.settings(bench.seed)?, one.cases)?;
     let single = bench.campaign(spec, load, &format!("--jobs 1 --batch 1 {}", until(bench.options.time)))?;
     let many = bench.campaign(spec, load, &format!("--jobs {jobs} {limit}"))?;
