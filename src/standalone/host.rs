@@ -64,7 +64,7 @@ fn cuda_settings(target: &Target) -> String {
 }
 
 fn vulkan_settings(features: &VulkanFeatures, assembly: &str) -> String {
-    let VulkanFeatures { f16, f32, f64, int8, int16, int64, float_controls2 } = *features;
+    let VulkanFeatures { f16, f32, f64, int8, int16, int64, float_controls2, software: _ } = *features;
     let types = [("FLOAT16", f16.arithmetic), ("FLOAT64", f64.arithmetic), ("INT8", int8), ("INT16", int16)];
     let rest = [("INT64", int64), ("CONTROLS2", float_controls2), ("FMA16", f16.fma), ("FMA32", f32.fma)];
     let flags = types.into_iter().chain(rest).chain([("FMA64", f64.fma)]);

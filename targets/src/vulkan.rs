@@ -34,10 +34,12 @@ pub struct VulkanFeatures {
     pub int64: bool,
     /// `shaderFloatControls2`, under which fast math can be turned off for every instruction.
     pub float_controls2: bool,
+    /// Whether it runs on the host's processor.
+    pub software: bool,
 }
 
 impl VulkanFeatures {
-    /// A device that has every feature and makes every promise.
+    /// A GPU that has every feature and makes every promise.
     pub const FULL: Self = {
         let all = FloatControls {
             arithmetic: true,
@@ -46,7 +48,16 @@ impl VulkanFeatures {
             preserve_subnormals: true,
             fma: true,
         };
-        Self { f16: all, f32: all, f64: all, int8: true, int16: true, int64: true, float_controls2: true }
+        Self {
+            f16: all,
+            f32: all,
+            f64: all,
+            int8: true,
+            int16: true,
+            int64: true,
+            float_controls2: true,
+            software: false,
+        }
     };
 
     /// What desktop drivers of Vulkan 1.2 have in common: every type, but no extension and no promise on subnormals.

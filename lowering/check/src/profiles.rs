@@ -18,7 +18,7 @@ pub fn plain_vulkan() -> Vec<Profile> {
     let (common, none) = (VulkanFeatures::COMMON, FloatControls::default());
     let preserving = FloatControls { preserve_subnormals: true, ..common.f32 };
     let devices = [
-        VulkanFeatures { f32: common.f32, ..VulkanFeatures::default() },
+        VulkanFeatures { f32: common.f32, software: true, ..VulkanFeatures::default() },
         VulkanFeatures { f16: none, f64: none, ..common },
         common,
         VulkanFeatures { f32: preserving, ..common },
@@ -31,7 +31,7 @@ pub fn strict_vulkan() -> Vec<Profile> {
     let (common, full) = (VulkanFeatures::COMMON, VulkanFeatures::FULL);
     let flushing = FloatControls { preserve_subnormals: false, ..full.f32 };
     let devices = [
-        VulkanFeatures { float_controls2: true, ..common },
+        VulkanFeatures { float_controls2: true, software: true, ..common },
         VulkanFeatures { f32: flushing, f64: flushing, ..full },
         full,
     ];

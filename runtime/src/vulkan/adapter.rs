@@ -36,13 +36,14 @@ impl Adapter {
     }
 
     fn new(inner: wgpu::Adapter) -> Option<Self> {
-        // SAFETY: the handle is only read, and not destroyed.
-        let features = query(&*unsafe { inner.as_hal::<Vulkan>() }?, inner.features())?.features();
         let info = inner.get_info();
+        // SAFETY: the handle is only read, and not destroyed.
+        let report = query(&*unsafe { inner.as_hal::<Vulkan>() }?, inner.features())?;
+        let features = report.features(info.device_type == wgpu::DeviceType::Cpu);
         let description = Device {
             name: info.name,
             driver: format!("{} {}", info.driver, info.driver_info),
-            hardware: info.device_type != wgpu::DeviceType::Cpu,
+            hardware: !features.software,
             capabilities: Capabilities::Vulkan(features),
         };
         Some(Self { inner, features, description })

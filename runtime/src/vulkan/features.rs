@@ -61,7 +61,7 @@ impl Report {
         }
     }
 
-    pub fn features(&self) -> VulkanFeatures {
+    pub fn features(&self, software: bool) -> VulkanFeatures {
         let has = |feature| self.types.contains(feature);
         let arithmetic = [has(wgpu::Features::SHADER_F16), true, has(wgpu::Features::SHADER_F64)];
         let usable = |reported, independence| usable(reported, independence, arithmetic);
@@ -108,6 +108,7 @@ impl Report {
             int16: has(wgpu::Features::SHADER_I16),
             int64: has(wgpu::Features::SHADER_INT64),
             float_controls2: self.controls2.shader_float_controls2 == vk::TRUE,
+            software,
         }
     }
 }
@@ -149,6 +150,6 @@ mod tests {
     #[test]
     fn a_silent_driver_has_only_f32() {
         let f32 = FloatControls { arithmetic: true, ..Default::default() };
-        assert_eq!(Report::new(wgpu::Features::empty()).features(), VulkanFeatures { f32, ..Default::default() });
+        assert_eq!(Report::new(wgpu::Features::empty()).features(false), VulkanFeatures { f32, ..Default::default() });
     }
 }

@@ -169,7 +169,7 @@ impl Kernel {
 
 /// Declares every feature and sets every mode at once, as the device's report allows.
 fn declare_features(b: &mut Builder, main: spirv::Word, no_fast_math: spirv::Word, features: VulkanFeatures) {
-    let VulkanFeatures { f16, f32, f64, int8, int16, int64, float_controls2 } = features;
+    let VulkanFeatures { f16, f32, f64, int8, int16, int64, float_controls2, software: _ } = features;
     let fma = f16.fma || f32.fma || f64.fma;
     let capabilities = [
         (f16.arithmetic, Capability::Float16),

@@ -37,7 +37,7 @@ fn is_software(backend: &Backend) {
 }
 
 fn has_float_controls2(backend: &Backend) {
-    let expected = VulkanFeatures { float_controls2: true, ..VulkanFeatures::COMMON };
+    let expected = VulkanFeatures { float_controls2: true, software: true, ..VulkanFeatures::COMMON };
     assert_eq!(features(backend.open().unwrap().as_ref()), expected);
 }
 

@@ -10,7 +10,7 @@ use rspirv::{
 use targets::VulkanFeatures;
 
 use super::{
-    frame::U32,
+    buffers::U32,
     module::{Module, ids, statement},
     opcode::{Opcode, opcode},
     slot,

@@ -41,7 +41,8 @@ pub fn link(features: &VulkanFeatures, binary: &[u8], functions: &[Function]) ->
     if !features.float_controls2 {
         arithmetic.into_iter().for_each(|id| module.decorate(id, Decoration::NoContraction, None));
     }
-    let mut frame = Frame::begin(&mut module, features);
+    let kernels = functions.iter().map(|function| function.lowered).collect_vec();
+    let mut frame = Frame::begin(&mut module, features, &kernels);
     for (function, callee) in functions.iter().zip(callees) {
         call(&mut module, &mut frame, function, callee).ok_or_else(|| LinkError::unlike(function))?;
     }
@@ -87,7 +88,7 @@ struct Callee {
 
 fn call(module: &mut Module, frame: &mut Frame, function: &Function, callee: Callee) -> Option<()> {
     let lowered = function.lowered;
-    let slots = (0..lowered.input_columns()).map(|_| frame.load(module)).collect_vec();
+    let slots = (0..lowered.input_columns()).map(|_| frame.buffers.load(module)).collect_vec();
     let mut inputs = elements(&lowered.kernel.params).into_iter().map(|element| (element, slots[element.column]));
     let arguments: Option<Vec<_>> = callee.params.iter().map(|&ty| build(module, ty, &mut inputs)).collect();
     let returned = module.value(Op::FunctionCall, callee.returns, ids([callee.id].into_iter().chain(arguments?)));
@@ -104,7 +105,7 @@ fn call(module: &mut Module, frame: &mut Frame, function: &Function, callee: Cal
     }
     for words in slots {
         let pair = slot::finish(module, words);
-        frame.store(module, pair);
+        frame.buffers.store(module, pair);
     }
     Some(())
 }

@@ -2,6 +2,7 @@
 
 mod assembly;
 mod body;
+mod buffers;
 mod frame;
 mod link;
 mod load;
@@ -24,15 +25,16 @@ use crate::{
     layout::{column_count, places},
 };
 
-/// The kernels share no value and no control flow, so that the compiler treats each as it would alone. Sharing their
-/// loads, in a loop round a switch, is no faster on lavapipe 26.2, and makes results depend on a kernel's neighbours.
+/// The kernels share no value and no branch, so that the compiler treats each as it would alone. Sharing their loads, in
+/// a loop round a switch, makes results depend on a kernel's neighbours.
 pub fn module(features: &VulkanFeatures, kernels: &[&Lowered]) -> dr::Module {
     let mut module = Module::default();
-    let mut frame = Frame::begin(&mut module, features);
+    let mut frame = Frame::begin(&mut module, features, kernels);
     for Lowered { kernel, .. } in kernels {
-        let inputs: Vec<_> = (0..column_count(&places(&kernel.params))).map(|_| frame.load(&mut module)).collect();
+        let inputs: Vec<_> =
+            (0..column_count(&places(&kernel.params))).map(|_| frame.buffers.load(&mut module)).collect();
         for slot in body::kernel(&mut module, features, frame.glsl, kernel, &inputs) {
-            frame.store(&mut module, slot);
+            frame.buffers.store(&mut module, slot);
         }
     }
     frame.finish(module, features)

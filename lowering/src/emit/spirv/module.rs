@@ -3,7 +3,7 @@
 use kernels::{Constant, Format, Scalar, Type};
 use rspirv::{
     dr::{self, Operand},
-    spirv::{Capability, Decoration, Op, Word},
+    spirv::{Capability, Decoration, Op, StorageClass, Word},
 };
 use rustc_hash::FxHashMap;
 
@@ -20,6 +20,7 @@ pub struct Module {
     last_id: Word,
     types: FxHashMap<Type, Word>,
     constants: FxHashMap<Constant, Word>,
+    pointers: FxHashMap<(StorageClass, Word), Word>,
 }
 
 pub fn ids(words: impl IntoIterator<Item = Word>) -> Vec<Operand> {
@@ -126,6 +127,22 @@ impl Module {
         let id = self.id();
         self.parts.types_global_values.push(dr::Instruction::new(op, ty, Some(id), operands));
         id
+    }
+
+    /// The id of a pointer type.
+    pub fn pointer(&mut self, class: StorageClass, to: Word) -> Word {
+        if let Some(&id) = self.pointers.get(&(class, to)) {
+            return id;
+        }
+        let id = self.global(Op::TypePointer, None, vec![class.into(), Operand::IdRef(to)]);
+        self.pointers.insert((class, to), id);
+        id
+    }
+
+    /// Declares a variable of the type `ty`.
+    pub fn variable(&mut self, class: StorageClass, ty: Word) -> Word {
+        let pointer = self.pointer(class, ty);
+        self.global(Op::Variable, Some(pointer), vec![class.into()])
     }
 
     /// Appends an instruction that has a result.

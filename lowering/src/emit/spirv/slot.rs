@@ -4,7 +4,7 @@ use kernels::{Scalar, Type};
 use rspirv::spirv::{Op, Word};
 
 use super::{
-    frame::{PAIR, U32},
+    buffers::{PAIR, U32},
     module::Module,
 };
 
