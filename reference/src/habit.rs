@@ -1,5 +1,7 @@
 //! The ways in which a device settles what is left open, and the search for those that explain its results.
 
+use std::hint::select_unpredictable;
+
 use arrayvec::ArrayVec;
 use enumset::EnumSet;
 use kernels::{Columns, Form, Kernel, Modifier, Op, Value, Via};
@@ -176,10 +178,16 @@ pub fn rewrite_nans(form: Form, habit: NanHabit, operands: &[&[u64]], out: &mut 
         NanHabit::Preferred | NanHabit::AllOnes => return,
     };
     for (from, at) in order {
-        update1(out, operands[at], move |bits, operand| {
-            let sign = if from.is_negative(operand) { to.sign_mask() } else { 0 };
-            let payload = operand << (64 - from.exponent_shift()) >> (64 - to.exponent_shift()) & to.fraction_mask();
-            if to.is_nan(bits) & from.is_nan(operand) { sign | to.quiet_nan() | payload } else { bits }
-        });
+        let (up, down) = (64 - from.exponent_shift(), 64 - to.exponent_shift());
+        let (sign, quiet, fraction) = (to.sign_mask(), to.quiet_nan(), to.fraction_mask());
+        update1(
+            out,
+            operands[at],
+            #[inline(always)]
+            move |bits, operand| {
+                let copied = (u64::from(from.is_negative(operand)) * sign) | quiet | (operand << up >> down & fraction);
+                select_unpredictable(to.is_nan(bits) & from.is_nan(operand), copied, bits)
+            },
+        );
     }
 }
