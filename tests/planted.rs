@@ -5,13 +5,13 @@ use std::{path::Path, sync::atomic::AtomicBool};
 use enumset::EnumSet;
 use generator::{Entropy, Filter, Stream, hard_inputs};
 use itertools::Itertools;
-use kernels::Form;
+use kernels::{Columns, Form, Format, Op};
 use runtime::{Device, Failure, Isolated, Runtime, Worker};
 use targets::Code;
 use test_tools::Lavapipe;
 use ulpfuzz::{
     Baseline, Campaign, Case, Cases, Limits, OutDir, Outcome, Record, Reruns, Settings, Summary, Target, TargetSpec,
-    Tester,
+    Tester, Triage,
 };
 
 fn simulator(arch: &str) -> (Target, Box<dyn Runtime>) {
@@ -167,6 +167,26 @@ fn a_wrong_result_that_needs_its_neighbours_is_kept_with_them() {
         ("a module of several kernels gives wrong results", false, 5)
     );
     assert!(reduced.matches("kernel case_").count() <= 3 && reduced.contains("kernel case_12("), "{reduced}");
+}
+
+#[test]
+fn a_wrong_result_that_needs_its_neighbours_on_the_old_target_too_is_inherited() {
+    let target = simulator("sm_90").0;
+    let tester = |is_faulty: bool| {
+        let plant = move |code: &mut Code| match code {
+            Code::Ptx(text) if is_faulty && text.contains("sqrt.") => *text = text.replace("min.", "max."),
+            _ => {}
+        };
+        Tester::new(&target, Box::new(Planted(simulator("sm_90").1, plant)))
+    };
+    let case = |op| Case::new(Form::new(op, Format::F32).kernel(), Columns::empty(1 + usize::from(op == Op::Minimum)));
+    let batch = [Op::Minimum, Op::Sqrt].map(|op| case(op).with_hard_inputs(64, 0));
+    for is_old in [true, false] {
+        let interrupted = AtomicBool::new(false);
+        let mut triage = Triage::new(tester(true), &interrupted).against(Some(tester(is_old)));
+        let mut outcomes = triage.tester().test(&batch).unwrap();
+        assert_eq!((triage.discount(&batch, &mut outcomes), outcomes[0].is_failure()), (is_old.into(), !is_old));
+    }
 }
 
 #[test]

@@ -30,7 +30,7 @@ pub enum Trial {
 
 /// Which wrong results are put down to the old target.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Inherits {
+enum Inherits {
     /// All that are wrong there too.
     AnyWrong,
     /// Only those with the same bits there. Else a reduction would keep whatever hides the old target's own bug.
@@ -142,7 +142,7 @@ impl<'a> Bench<'a> {
     }
 
     /// The `trials` of `cases`, less the failures that the old target has too.
-    pub fn discounted(&self, cases: &[Case], mut trials: Vec<Trial>, inherits: Inherits) -> Vec<Trial> {
+    fn discounted(&self, cases: &[Case], mut trials: Vec<Trial>, inherits: Inherits) -> Vec<Trial> {
         let Some(against) = &self.against else { return trials };
         let failing = trials.iter().positions(Trial::is_failure).collect_vec();
         let old = self.run(against, &failing.iter().map(|&at| cases[at].clone()).collect_vec());
@@ -150,6 +150,20 @@ impl<'a> Bench<'a> {
             trials[at] = std::mem::replace(&mut trials[at], Trial::NotRun).beyond(&old, inherits);
         }
         trials
+    }
+
+    /// The same for a whole `batch`. What is left is then tried there among all of it, as a failure may need its
+    /// neighbours on both targets.
+    pub fn discounted_batch(&self, batch: &[Case], trials: Vec<Trial>) -> Vec<Trial> {
+        let is_whole = trials.iter().all(Trial::is_failure);
+        let trials = self.discounted(batch, trials, Inherits::AnyWrong);
+        match self.against.as_ref().filter(|_| !is_whole && trials.iter().any(Trial::is_failure)) {
+            Some(against) => {
+                let both = trials.into_iter().zip(self.run(against, batch));
+                both.map(|(trial, old)| trial.beyond(&old, Inherits::AnyWrong)).collect()
+            }
+            None => trials,
+        }
     }
 
     /// Whether the `fault` of `kernel` comes of an instruction that fails the old target too, when that has to compile

@@ -154,8 +154,7 @@ impl<'a> Triage<'a> {
         if self.bench.against.is_none() {
             return 0;
         }
-        let trials =
-            self.bench.discounted(batch, outcomes.iter().map(Trial::from).collect(), bench::Inherits::AnyWrong);
+        let trials = self.bench.discounted_batch(batch, outcomes.iter().map(Trial::from).collect());
         let failed = outcomes.iter_mut().zip(trials).zip(batch).filter(|((outcome, _), _)| outcome.is_failure());
         let is_inherited = failed.map(|((outcome, trial), case)| {
             match (&mut *outcome, trial) {
