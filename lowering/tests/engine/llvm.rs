@@ -114,7 +114,7 @@ fn ptxas_accepts_the_entry_point_with_each_versions_functions() {
 #[test]
 #[ignore = "needs LLVM, and the spirv-val that comes with lavapipe 26.2"]
 fn spirv_val_of_lavapipe_26_accepts_the_entry_point_and_float_controls() {
-    for features in [VulkanFeatures::COMMON, VulkanFeatures::FULL] {
+    for features in [VulkanFeatures { software: true, ..VulkanFeatures::COMMON }, VulkanFeatures::FULL] {
         validate_linked(LlvmProfile { version: 22, machine: Machine::Spirv(features) }, Profile::Vulkan(features));
     }
 }
