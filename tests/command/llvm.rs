@@ -137,6 +137,15 @@ fn llc_is_not_blamed_when_ptxas_fails_inside() {
 }
 
 #[test]
+fn a_reproducers_input_is_run_whatever_ends_its_lines() {
+    let (desk, ir) = (Desk::new(), "; A note\n; Input: 0x3f800000\ndefine float @f(float %x) {\n ret float %x\n}\n");
+    for ending in ["\n", "\r\n", "\r"] {
+        desk.write("a.ll", ir.replace('\n', ending));
+        assert!(desk.expect(0, "check a.ll --target ptx-sim --inputs 0").out.contains("ok: 1 exact"));
+    }
+}
+
+#[test]
 fn a_command_that_cannot_use_a_file_of_ir_says_why() {
     let desk = Desk::new();
     desk.write("a.ll", "define float @f(float %x) {\n %r = call float @g(float %x)\n ret float %r\n}\n");

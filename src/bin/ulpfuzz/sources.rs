@@ -98,7 +98,7 @@ fn is_ir(file: &Path) -> bool {
 
 /// Adds the input that a reproducer gives in its `; Input:` comment, as the raw bits of each element.
 fn add_noted_input(case: &mut Case, ir: &str) {
-    let noted = ir.lines().find_map(|line| line.strip_prefix("; Input:")).unwrap_or_default();
+    let noted = ir.split(['\n', '\r']).find_map(|line| line.strip_prefix("; Input:")).unwrap_or_default();
     let words = noted.split(|letter: char| !letter.is_ascii_alphanumeric());
     let bits = words.filter_map(|word| u64::from_str_radix(word.strip_prefix("0x")?, 16).ok()).collect_vec();
     let scalars = case.kernel.input_scalars();
