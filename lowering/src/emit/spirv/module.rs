@@ -20,7 +20,6 @@ pub struct Module {
     last_id: Word,
     types: FxHashMap<Type, Word>,
     constants: FxHashMap<Constant, Word>,
-    pointers: FxHashMap<(StorageClass, Word), Word>,
 }
 
 pub fn ids(words: impl IntoIterator<Item = Word>) -> Vec<Operand> {
@@ -131,12 +130,7 @@ impl Module {
 
     /// The id of a pointer type.
     pub fn pointer(&mut self, class: StorageClass, to: Word) -> Word {
-        if let Some(&id) = self.pointers.get(&(class, to)) {
-            return id;
-        }
-        let id = self.global(Op::TypePointer, None, vec![class.into(), Operand::IdRef(to)]);
-        self.pointers.insert((class, to), id);
-        id
+        self.unique_type(Op::TypePointer, vec![class.into(), Operand::IdRef(to)])
     }
 
     /// Declares a variable of the type `ty`.
