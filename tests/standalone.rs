@@ -214,7 +214,7 @@ fn a_bug_of_lavapipe_26_needs_its_features() {
 #[ignore = "needs lavapipe"]
 fn the_wrong_element_is_found_among_packed_results() {
     let module = examples(
-        "kernel first() {\n r = neg.f32 1.0\n return r\n}\nrun\n\
+        "kernel first() {\n r = neg.f64 1.0\n return r\n}\nrun\n\
          kernel second(x: f32) {\n r = neg.f32 x\n return r\n}\nrun 1.0\n\
          kernel third(a: f32, b: f16x2) {\n r = neg.f16x2 b\n return a, r\n}\nrun 1.0, [2.0, 3.0]",
     );
@@ -222,7 +222,10 @@ fn the_wrong_element_is_found_among_packed_results() {
     for (software, int64) in [(false, true), (false, false), (true, true), (true, false)] {
         let features = VulkanFeatures { software, int64, ..VulkanFeatures::COMMON };
         let target = target("vulkan", "llvmpipe", Capabilities::Vulkan(features), EnumSet::new());
-        let folder = Folder::new(&target, &module, Some(WrongAt { kernel: 2, column: 2 })).on(Lavapipe::Debian);
+        // An f64 is held in a 64-bit integer.
+        let module = &module[usize::from(!int64)..];
+        let wrong = WrongAt { kernel: module.len() - 1, column: 2 };
+        let folder = Folder::new(&target, module, Some(wrong)).on(Lavapipe::Debian);
         assert_eq!(fs::read_to_string(folder.0.path().join("repro.spvasm")).unwrap().contains("Private"), software);
         assert!(folder.expect(0, "").ends_with("required: r[1] = 0xc200 (-3.0)\nobtained: r[1] = 0xc200\nPASS\n"));
     }

@@ -278,15 +278,18 @@ fn a_change_is_not_blamed_for_an_old_crash_that_it_only_uncovers() {
 #[test]
 #[ignore = "needs LLVM"]
 fn an_old_crash_does_not_excuse_a_new_one() {
+    let crash = |words| format!("case $ir in *fdiv*) echo 'LLVM ERROR: {words}' >&2; kill -ABRT $$ ;; esac");
+    check_beside_an_old_crash(&format!("{}\necho \"$ir\" | real", crash("Cannot select: t1")));
+    // Here the change also uncovers the old crash, which comes first.
+    let uncovering = format!(r#"echo "$ir" | sed -E '{SWAP_COPYSIGN}' | real || exit"#);
     for words in ["Cannot select: t1", "Broken function found"] {
-        check_beside_an_old_crash(&format!("echo 'LLVM ERROR: {words}' >&2; kill -ABRT $$"));
+        check_beside_an_old_crash(&format!("{uncovering}\n{}", crash(words)));
     }
 }
 
-/// The change uncovers an old crash, and behind that it has a new `crash` on a division.
-fn check_beside_an_old_crash(crash: &str) {
-    let uncovering = format!(r#"echo "$ir" | sed -E '{SWAP_COPYSIGN}' | real || exit"#);
-    let desk = with_stand_in("llc", &format!("{uncovering}\ncase $ir in *fdiv*) {crash} ;; esac"));
+/// The `changed` llc has a new crash on a division.
+fn check_beside_an_old_crash(changed: &str) {
+    let desk = with_stand_in("llc", changed);
     let body = "c = canonicalize.bf16 a\ns = abs.bf16 c\nr = copysign.bf16 b, s\nq = div.bf16 a, b\nreturn r, q";
     desk.write("a.ulp", format!("kernel k(a: bf16, b: bf16) {{\n{body}\n}}\nrun 1.0, 2.0\n"));
     let target = "ptx-sim,arch=sm_80";
